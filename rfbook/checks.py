@@ -1,4 +1,4 @@
-"""The check of arguments that every layer needs."""
+"""The checks of arguments that every layer needs."""
 
 from numbers import Integral
 from typing import Any
@@ -9,3 +9,15 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}; got {value!r}")
     return int(value)
+
+
+def thread_count(n_jobs: Any) -> int:
+    """How many threads ``n_jobs`` asks for, by scikit-learn's convention."""
+    from joblib import effective_n_jobs  # slow to import, and reading results does not need it
+
+    whole = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
+    if n_jobs is not None and (not whole or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be a number of threads, -1 for all cores or None; got {n_jobs!r}"
+        )
+    return int(effective_n_jobs(n_jobs))

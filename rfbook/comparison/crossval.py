@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import effective_n_jobs
 from scipy import stats
 
-from rfbook.checks import whole_number
+from rfbook.checks import thread_count, whole_number
 from rfbook.comparison.diagnostics import shuffling_costs
 from rfbook.comparison.preparing import Prepared
 from rfbook.simulation.progress import progress_bar
@@ -86,12 +85,11 @@ def cross_validate(
     data: Prepared, budget: Budget, seed: int, n_jobs: int | None, progress: bool | None
 ) -> Scores:
     """Score every mtry on the same folds, with the same seeds."""
-    sizes, shuffling = [], []
+    pool, sizes, shuffling = ThreadPoolExecutor(thread_count(n_jobs)), [], []
     losses: dict[int, list[float]] = {m: [] for m in budget.mtry}
     total = budget.folds * (budget.repeats * len(budget.mtry) + 1)
     bar = progress_bar(total, unit="fit", show=progress)
     bar.set_description(f"{budget.folds} folds x {budget.repeats}, {budget.trees} trees", False)
-    pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
     try:
         for index, (test, fold_seed) in enumerate(splits(data.groups, budget, seed)):
             X = data.encode(~test)

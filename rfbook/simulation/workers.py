@@ -7,13 +7,12 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from multiprocessing.pool import ThreadPool
-from numbers import Integral
 from threading import Event
 from typing import Any, NamedTuple
 
-import joblib
 from threadpoolctl import threadpool_limits
 
+from rfbook.checks import thread_count
 from rfbook.simulation.fingerprint import CODE_DIGEST
 from rfbook.simulation.moments import Group
 from rfbook.simulation.replicate import Bench
@@ -33,11 +32,7 @@ def threads(n_jobs: int | None, other_libraries: bool) -> Iterator[Workers]:
     With ``other_libraries``, BLAS and OpenMP are held to one thread each, since the cores are
     taken and their sums would depend on the number of threads.
     """
-    n_jobs = 1 if n_jobs is None else n_jobs
-    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores; got {n_jobs!r}")
-    size = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
-    stop = Event()
+    size, stop = thread_count(n_jobs), Event()
     with ExitStack() as stack:
         if other_libraries:
             stack.enter_context(threadpool_limits(1))
