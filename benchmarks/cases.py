@@ -145,9 +145,10 @@ def memory(_: list[str]) -> Rows:
 _FIRST_USE = """
 import time, numpy as np
 from rfbook.trees import ForestRegressor, RankedPoints
-X, start = np.eye(9), time.perf_counter()
-ForestRegressor(1).fit(X, X[0]).predict(X)
-ForestRegressor(1).tree_moments(X, X[0], RankedPoints(X), 0)
+X, start = np.random.default_rng(0).normal(size=(9, 3)), time.perf_counter()
+ForestRegressor(1).fit(X, X[:, 0]).predict(X)
+ForestRegressor(1).tree_moments(X, X[:, 0], RankedPoints(X), 0)
+ForestRegressor(1).fit(np.sign(X), X[:, 0])  # tied values need the general form of the grower
 print(time.perf_counter() - start)
 """
 

@@ -30,26 +30,36 @@ class Bench:
 
     def run(self, replications: range, stop: Event | None = None) -> Group:
         """Run some replications, in order, giving up as soon as ``stop`` is set."""
-        total, scores, gap_products = None, [], np.zeros(len(self.X))
+        # Errors are summed as distances from the first, so that their squares lose no digits.
+        shape = len(self.models), len(self.X)
+        shifts, squares, spreads, shares = np.zeros((4, *shape))
+        scores, gap_products, scratch = [], np.zeros(shape[1]), np.empty(shape)
         for replication in replications:
             error, spread = self._errors(replication, stop)
-            loss = (error - self.noise) ** 2
-            mse, excess = loss.mean(axis=1), (error**2).mean(axis=1)
+            if replication == replications[0]:
+                first = error
+            shifts += np.subtract(error, first, out=scratch)
+            squares += np.square(scratch, out=scratch)
+            spreads += spread
 
             # Equation (7) squares the mean error of a fit, which overshoots by variance / points.
-            offset = error.mean(axis=1)
-            fit_bias2 = offset**2 - (excess - offset**2) / (len(self.X) - 1)
-            # These average to fit_bias2, and vary as much as each point sways it.
-            shares = 2 * offset[:, None] * error + (fit_bias2 - 2 * offset**2)[:, None]
+            offset, excess = error.mean(axis=1), np.square(error, out=scratch).mean(axis=1)
+            fit_bias2 = offset**2 - (excess - offset**2) / (shape[1] - 1)
+            # The points' shares average to fit_bias2, and vary as much as each point sways it.
+            shares += np.multiply(error, 2 * offset[:, None], out=scratch)
+            shares += (fit_bias2 - 2 * offset**2)[:, None]
 
-            one = Moments(1, error, np.zeros_like(error), spread, shares)
-            total = one if total is None else total.plus(one)
-            scores.append(np.column_stack([mse, excess, fit_bias2, spread.mean(axis=1)]))
+            loss = np.square(np.subtract(error, self.noise, out=scratch), out=scratch)
+            mse = loss.mean(axis=1)
             if len(mse) == 2:
                 gap_products += (mse[0] - mse[1]) * (loss[0] - loss[1])
+            scores.append(np.column_stack([mse, excess, fit_bias2, spread.mean(axis=1)]))
             self.progress += 1
-        assert total is not None
-        return Group(total, np.array(scores), gap_products)
+        squares -= shifts**2 / len(scores)
+        for total in (shifts, spreads, shares):
+            total /= len(scores)
+        moments = Moments(len(scores), np.add(shifts, first, out=shifts), squares, spreads, shares)
+        return Group(moments, np.array(scores), gap_products)
 
     def reproduces(self, scores: np.ndarray, first: int = 0) -> bool:
         """Whether running the replications from ``first`` on gives these scores again."""

@@ -1,12 +1,13 @@
 """Send 512 test points down a small tree at once, as the bits of a bitset.
 
 Lay a tree's leaves out from left to right. Each split is then a fence between two neighbouring
-leaves, and its node spans from some earlier fence ``low`` to another, ``high``. The points that
-end beyond the new fence are
+leaves, and its node ends at some ``outer`` fence further right. A point *passes* a fence if it lies
+above the threshold, or passes that outer fence:
 
-    beyond[high] | (beyond[low] & the points above its threshold).
+    passes[fence] = the points above its threshold | passes[outer].
 
-The number of fences that a point is beyond is its leaf, and a few XORs spell that out in binary.
+A point's leaf is the number of fences that it passes before the first that it does not. A few XORs
+spell that number out in binary.
 """
 
 from typing import NamedTuple
@@ -15,27 +16,25 @@ import numpy as np
 from numpy import uint16, uint32, uint64
 
 from rfbook.trees.data import Batch
-from rfbook.trees.jit import Array, kernel, step
+from rfbook.trees.jit import Array, kernel, step, tailored_step
+from rfbook.trees.memory import load, load_2, load_32, prefetch, skip, store, store_at
 from rfbook.trees.ranking import BITS, BLOCK, Ranking, points_above, rank_thresholds, tabulate
-from rfbook.trees.simd import WORDS, count_ones, load, load_two, splat, store
+from rfbook.trees.simd import WORDS, count_ones, splat, vector
 from rfbook.trees.threads import borrow
 
 _TOGETHER = 8  # trees whose leaf values are added in one pass over a block
-# Fences are numbered as they are made, after the two ends of the tree.
-_RIGHT_END, _LEFT_END, _FIRST_SPLIT = 0, 1, 2
-_SPARE = 3  # right ends that follow the last leaf, as fences are read four at a time
+_STEPS = 8  # fences are numbered in steps of 8 bytes, which a processor scales for nothing
 
-_SPLIT = np.dtype([("rank", uint32), ("low", uint16), ("high", uint16)], align=True)
-_SPAN = np.dtype([(name, uint16) for name in ("first", "leaves", "low", "high")], align=True)
+_SPLIT = np.dtype([("rank", uint32), ("fence", uint16), ("outer", uint16)], align=True)
+_SPAN = np.dtype([("first", uint32), ("leaves", uint32)], align=True)
 
 
 class _Plan(NamedTuple):
     """A batch of trees, as the bitset kernel reads it."""
 
-    starts: Array  # where each tree begins in the next three arrays
+    starts: Array  # where each tree begins in the next two arrays
     splits: Array  # parents first
-    fences: Array  # the fence on the right of each leaf, from left to right
-    values: Array  # (leaves, 2): the value of each leaf, and its square
+    values: Array  # (leaves, 2): the value of each leaf, from left to right, and its square
 
 
 @kernel
@@ -43,135 +42,159 @@ def _make_plan(
     batch: Batch, ranking: Ranking, plan: _Plan, spans: Array, parents: Array, features: Array,
     thresholds: Array, ranks: Array,
 ) -> None:  # fmt: skip
-    one = uint64(1)
-    for tree in range(len(batch.roots) - 1):
+    one, trees, plan.starts[0] = uint64(1), len(batch.roots) - 1, 0
+    for tree in range(trees):
         root, start = batch.roots[tree], plan.starts[tree]
-        nodes, means = batch.nodes[root : batch.roots[tree + 1]], batch.value[root:]
-        splits, fences, values = plan.splits[start:], plan.fences[start:], plan.values[start:]
-        count = len(nodes) // 2
+        nodes, means = batch.nodes[root : batch.roots[tree + 1]], skip(batch.value, root).flat
+        splits, values = skip(plan.splits, start), skip(plan.values, 2 * start)
+        count = len(nodes) >> 1
+        plan.starts[tree + 1] = start + count + 1
         for node in range(len(nodes)):  # the s-th split made the nodes 2s - 1 and 2s
             parents[(nodes[node].left + one) >> one], spans[node].leaves = node, 1
         for s in range(count, 0, -1):
             both = spans[uint64(2 * s - 1)].leaves + spans[uint64(2 * s)].leaves
             spans[parents[uint64(s)]].leaves = both
 
-        spans[0].first, spans[0].low, spans[0].high = 0, _LEFT_END, _RIGHT_END
-        for s in range(count):
-            node = parents[s + 1]
-            span, left, right = spans[node], spans[2 * s + 1], spans[2 * s + 2]
-            left.first, right.first = span.first, span.first + left.leaves
-            splits[s].low = left.low = span.low
-            splits[s].high = right.high = span.high
-            left.high = right.low = _FIRST_SPLIT + s
+        spans[0].first = 0
+        for s in range(count):  # fence k is on the right of leaf k
+            node, left, right = parents[s + 1], spans[2 * s + 1], spans[2 * s + 2]
+            first = spans[node].first
+            middle, end = first + left.leaves, first + spans[node].leaves
+            left.first, right.first = first, middle
+            splits[s].fence, splits[s].outer = _STEPS * (middle - 1), _STEPS * (end - 1)
             features[s], thresholds[s] = nodes[node].feature, nodes[node].threshold
         rank_thresholds(ranking, features, thresholds, ranks[:count])
         for s in range(count):
             splits[s].rank = ranks[s]
-
         for node in range(len(nodes)):  # a leaf comes after its ancestors, and overwrites them
-            leaf = spans[node].first
-            fences[leaf] = spans[node].high
-            values[leaf, 0], values[leaf, 1] = means[node, 0], means[node, 0] ** 2
+            store(values, spans[node].first, vector((means[node], means[node] ** 2)))
+
+    for tree in range(trees, len(plan.starts) - 1):  # trees of one leaf, which add zero
+        store(plan.values, plan.starts[tree], vector((0.0, 0.0)))
+        plan.starts[tree + 1] = plan.starts[tree] + 1
 
 
-@step
-def _swap_squares(bits: Array, rows: int, size: int, mask: int) -> None:
-    """One round of transposing a matrix of bits: swap its off-diagonal squares of one size."""
-    shift, keep = splat(uint16(size)), splat(uint16(mask))
-    for pair in range(rows // 2):
-        row = pair + (pair & -size)
-        upper, lower = load(bits, row), load(bits, row + size)
-        change = ((upper >> shift) ^ lower) & keep
-        store(bits, row, upper ^ (change << shift))
-        store(bits, row + size, lower ^ change)
+@tailored_step
+def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) -> None:
+    """Make ``bits[j]`` the points whose leaf has a 1 as digit j, less the same for digit j + 1.
 
-
-@step
-def _spell(fences: Array, leaves: int, beyond: Array, bits: Array, digits: int) -> None:
-    """Leave in ``bits`` a word for each point: its leaf, doubled to index the plan's values."""
-    # Counting upwards, digit j flips at each multiple of 2**j. First, at the odd multiples:
-    nobody = splat(uint16(0))
-    for j in range(BITS):
-        store(bits, j, nobody)
-    ones = twos = nobody
-    for four in range((leaves + 2) // 4):
-        k = 4 * four
-        ones = ones ^ load(beyond, fences[k]) ^ load(beyond, fences[k + 2])
-        twos = twos ^ load(beyond, fences[k + 1])
-        j = 2 + count_ones(four ^ (four + 1)) - 1
-        store(bits, j, load(bits, j) ^ load(beyond, fences[k + 3]))
+    Counting upwards, that difference (the Gray code) flips at the odd multiples of 2**j.
+    """
+    beyond, ones = splat(uint16(0xFFFF)), splat(uint16(0))
+    twos = fours = ones
+    for j in range(3, digits):
+        store(bits, j, ones)
+    for eight in range((leaves + 6) >> 3):
+        for k in range(1, 9):
+            beyond = beyond & load(passes, 8 * eight + k - 1)
+            if k % 2:
+                ones = ones ^ beyond
+            elif k % 4:
+                twos = twos ^ beyond
+            elif k % 8:
+                fours = fours ^ beyond
+        j = 2 + count_ones(eight ^ (eight + 1))
+        store(bits, j, load(bits, j) ^ beyond)
+        prefetch(values, 16 * eight)  # these leaves' values are needed soon
+        prefetch(values, 16 * eight + 8)
     store(bits, 0, ones)
     store(bits, 1, twos)
-    for j in range(digits - 2, -1, -1):
-        store(bits, j, load(bits, j) ^ load(bits, j + 1))
+    store(bits, 2, fours)
+    for half in range(2):  # half the points at a time, so that they stay in registers
+        _transpose(skip(bits, half * WORDS // 2).view(uint64), digits)
 
-    # From a set of points for each digit to a number for each point.
-    _swap_squares(bits, digits, 1, 0x5555)
-    _swap_squares(bits, digits, 2, 0x3333)
-    _swap_squares(bits, digits, 4, 0x0F0F)
-    _swap_squares(bits, BITS, 8, 0x00FF)
+
+@tailored_step
+def _transpose(bits: Array, digits: int) -> None:
+    """From a set of points for each digit to a word for each point: its leaf, doubled.
+
+    The rows of this matrix of bits are the vectors 0, 2, 4 and so on.
+    """
+    for j in range(digits - 2, -1, -1):  # from Gray code to binary
+        store(bits, 2 * j, load(bits, 2 * j) ^ load(bits, 2 * j + 2))
+    for j in range(digits, BITS):
+        store(bits, 2 * j, splat(uint64(0)))
+    _swap_squares(bits, digits, 1, 0x5555555555555555)
+    _swap_squares(bits, digits, 2, 0x3333333333333333)
+    _swap_squares(bits, digits, 4, 0x0F0F0F0F0F0F0F0F)
+    _swap_squares(bits, BITS, 8, 0x00FF00FF00FF00FF)
     for j in range(BITS):
-        store(bits, j, load(bits, j) << splat(uint16(1)))
+        store(bits, 2 * j, load(bits, 2 * j) << splat(uint64(1)))
+
+
+@tailored_step
+def _swap_squares(bits: Array, rows: int, size: int, mask: int) -> None:
+    """One round of transposing: swap the off-diagonal squares of one size."""
+    shift, keep = splat(uint64(size)), splat(uint64(mask))
+    for pair in range(rows // 2):
+        row = 2 * (pair + (pair & -size))
+        upper, lower = load(bits, row), load(bits, row + 2 * size)
+        change = ((upper >> shift) ^ lower) & keep
+        store(bits, row, upper ^ (change << shift))
+        store(bits, row + 2 * size, lower ^ change)
 
 
 @step
 def _add_leaves(values: Array, starts: Array, numbers: Array, totals: Array) -> None:
+    """Add eight trees' leaf values to four points at a time, whose words come in one load."""
+    word = uint64(0xFFFF)
     own = (
         values[starts[0] :], values[starts[1] :], values[starts[2] :], values[starts[3] :],
         values[starts[4] :], values[starts[5] :], values[starts[6] :], values[starts[7] :],
     )  # fmt: skip
-    for point in range(len(totals)):
-        total = load_two(totals, 2 * point)
+    for four in range(len(totals) >> 2):
+        sums = skip(totals, 8 * four)
+        a, b, c, d = load_2(sums, 0), load_2(sums, 2), load_2(sums, 4), load_2(sums, 6)
         for t in range(_TOGETHER):
-            total = total + load_two(own[t], numbers[t * BLOCK + point])
-        store(totals, point, total)
+            words = numbers[t * (BLOCK // 4) + four]
+            a = a + load_2(own[t], words & word)
+            b = b + load_2(own[t], words >> uint64(16) & word)
+            c = c + load_2(own[t], words >> uint64(32) & word)
+            d = d + load_2(own[t], words >> uint64(48))
+        store(sums, 0, a)
+        store(sums, 1, b)
+        store(sums, 2, c)
+        store(sums, 3, d)
 
 
 @kernel
 def _score(
-    plan: _Plan, ranking: Ranking, table: Array, beyond: Array, numbers: Array, totals: Array
+    plan: _Plan, ranking: Ranking, table: Array, passes: Array, numbers: Array, totals: Array
 ) -> None:
-    store(beyond, _LEFT_END, splat(uint16(0xFFFF)))
-    store(beyond, _RIGHT_END, splat(uint16(0)))
     for block in range(len(ranking.order)):
         tabulate(ranking.order[block], table)
         directory, own = ranking.directory[block], totals[block * BLOCK : (block + 1) * BLOCK]
         for first in range(0, len(plan.starts) - 1, _TOGETHER):
             for t in range(_TOGETHER):
                 start = plan.starts[first + t]
-                leaves = plan.starts[first + t + 1] - start - _SPARE
-                splits, fences, bits = (
-                    plan.splits[start:],
-                    plan.fences[start:],
-                    numbers[t * BLOCK :],
-                )
+                leaves, splits = plan.starts[first + t + 1] - start, skip(plan.splits, start)
+                store(passes, leaves - 1, splat(uint16(0)))  # no point passes the last fence
                 for s in range(leaves - 1):
-                    low, high = load(beyond, splits[s].low), load(beyond, splits[s].high)
                     above = points_above(splits[s].rank, directory, table)
-                    store(beyond, _FIRST_SPLIT + s, high | (low & above))
+                    outer = load_32(passes, WORDS // _STEPS * splits[s].outer)
+                    store_at(passes, WORDS // _STEPS * splits[s].fence, above | outer)
+                values, bits = skip(plan.values, 2 * start), skip(numbers, t * BLOCK)
                 if leaves <= 256:
-                    _spell(fences, leaves, beyond, bits, 8)
+                    _spell(passes, leaves, values, bits, 8)
                 else:
-                    _spell(fences, leaves, beyond, bits, BITS)
-            _add_leaves(plan.values, plan.starts[first:], numbers, own)
+                    _spell(passes, leaves, values, bits, BITS)
+            _add_leaves(plan.values, plan.starts[first:], numbers.view(uint64), own)
 
 
-def add_moments(batch: Batch, ranking: Ranking, totals: Array) -> None:
+def add_moments(batch: Batch, most: int, ranking: Ranking, totals: Array) -> None:
     """Add each tree's prediction, and its square, to the two columns of ``totals``.
 
-    A tree may have up to 2**15 leaves.
+    No tree has more than ``most`` leaves, at most 2**13. The rows of ``totals`` come in fours.
     """
-    leaves = (np.diff(batch.roots) + 1) // 2
-    fillers = np.ones(-len(leaves) % _TOGETHER, np.int64)  # trees of one leaf, which add zero
-    starts = np.concatenate([[0], np.cumsum(np.concatenate([leaves, fillers]) + _SPARE)])
-    size, most, p = int(starts[-1]), int(leaves.max()), len(ranking.values)
-    splits, values = borrow("splits", size, _SPLIT), borrow("leaves", 2 * size, float)
-    plan = _Plan(starts, splits, np.full(size, _RIGHT_END, uint16), values.reshape(size, 2))
-    plan.values[starts[len(leaves)] :] = 0
+    trees, p = len(batch.roots) - 1, len(ranking.values)
+    size = (len(batch.nodes) + trees) // 2 + _TOGETHER
+    starts = np.empty(trees + -trees % _TOGETHER + 1, np.int64)
+    values = borrow("leaves", 2 * size, float).reshape(size, 2)
+    plan = _Plan(starts, borrow("splits", size, _SPLIT), values)
     parents, features, ranks = np.empty((3, most), uint32)
     spans, thresholds = np.empty(2 * most, _SPAN), np.empty(most)
     _make_plan(batch, ranking, plan, spans, parents, features, thresholds, ranks)
 
     table = borrow("table", p * (BLOCK + 1) * WORDS, uint16).reshape(p, -1)
-    beyond = borrow("beyond", (_FIRST_SPLIT + most) * WORDS, uint16)
-    _score(plan, ranking, table, beyond, borrow("numbers", _TOGETHER * BLOCK, uint16), totals)
+    passes = borrow("passes", (most + 8) * WORDS, uint16)  # `_spell` reads them eight at a time
+    _score(plan, ranking, table, passes, borrow("numbers", _TOGETHER * BLOCK, uint16), totals)

@@ -9,7 +9,7 @@ import psutil
 
 from rfbook.trees.jit import Array
 
-MAX_ROWS = 2**28 - 1  # also the most covariates: see `random.random_below`
+MAX_ROWS = 2**28 - 1  # also the most covariates: see `random.below`
 
 
 def true_or_false(name: str, value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The plain arrays that the kernels read and write."""
+"""Trees, and the rules that they are grown by, as plain arrays and numbers."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfbook.trees.jit import Array
-from rfbook.trees.threads import in_threads
 
-SLACK = 4  # spare places after a sorted list of rows: see `partition`
 NODE = np.dtype([("threshold", np.float64), ("feature", np.uint32), ("left", np.uint32)])
 
 
@@ -20,42 +18,6 @@ class Rules(NamedTuple):
     max_depth: int
     sample_size: int  # rows drawn for each tree
     replace: bool
-
-
-class Training(NamedTuple):
-    """A training set, sorted once for all trees."""
-
-    X: Array  # (rows, covariates)
-    targets: Array  # (outputs, rows): y itself, or an indicator for each class
-    order: Array  # (covariates, rows + SLACK): the rows in rising order of each covariate
-    ranks: Array  # (rows, covariates): equal values share a rank. Empty if no values are equal
-
-
-def presort(X: Array, targets: Array, threads: int = 1) -> Training:
-    """Sort each covariate, and rank its values if some covariate has ties."""
-    n, p = X.shape
-    order = np.zeros((p, n + SLACK), np.uint32)
-    width = max(1, 2**16 // n)
-
-    def sort(first: int) -> Array:
-        part = slice(first, first + width)
-        columns = np.ascontiguousarray(X[:, part].T)
-        order[part, :n] = np.argsort(columns)
-        columns = np.sort(columns)
-        return columns[:, 1:] > columns[:, :-1]
-
-    def rank(j: int) -> None:
-        sorted_ranks = np.concatenate([[0], np.cumsum(rises[j])])
-        # Rows with equal values go in the order of their numbers, which is kind to the cache.
-        order[j, :n] = np.sort(sorted_ranks << 32 | order[j, :n]) & 0xFFFFFFFF
-        ranks[order[j, :n], j] = sorted_ranks
-
-    rises = np.concatenate(in_threads(sort, range(0, p, width), threads))
-    if rises.all():
-        return Training(X, targets, order, np.empty((0, 0), np.int32))
-    ranks = np.empty((n, p), np.int32)
-    in_threads(rank, range(p), threads if n > 10_000 else 1)
-    return Training(X, targets, order, ranks)
 
 
 class Batch(NamedTuple):

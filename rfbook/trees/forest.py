@@ -5,18 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from rfbook.checks import whole_number
+from rfbook.checks import thread_count, whole_number
 from rfbook.trees import checks
-from rfbook.trees.data import Batch, Rules, Training, Tree, presort
-from rfbook.trees.grow import average_inner_nodes, grow
+from rfbook.trees.data import Batch, Rules, Tree
+from rfbook.trees.finish import average_inner_nodes
+from rfbook.trees.grow import grow
 from rfbook.trees.jit import Array
 from rfbook.trees.prune import prune
 from rfbook.trees.random import sample_counts, tree_seeds
 from rfbook.trees.threads import in_threads
+from rfbook.trees.training import Training, presort
 from rfbook.trees.walk import find_leaves, leaf_values
 from rfbook.trees.workspace import scratch_bytes
 
@@ -103,15 +104,6 @@ class Forest(BaseEstimator):
         nodesize = min(n, whole_number("nodesize", self.nodesize, 1))
         return Rules(mtry, nodesize, depth, size, checks.true_or_false("bootstrap", self.bootstrap))
 
-    def _threads(self) -> int:
-        if self.n_jobs is not None and (
-            self.n_jobs == 0 or np.asarray(self.n_jobs).dtype.kind != "i"
-        ):
-            raise ValueError(
-                f"n_jobs must be a number of threads, -1 for all or None, not {self.n_jobs!r}."
-            )
-        return int(effective_n_jobs(self.n_jobs))
-
     def _grow(self, data: Training, rules: Rules, seeds: Array, keep: bool) -> Batch:
         """Grow some trees. Those that are only scored need values in their leaves alone."""
         batch = grow(data, rules, seeds)
@@ -124,7 +116,7 @@ class Forest(BaseEstimator):
     def _fit(self, X: Array, targets: Array) -> Array | None:
         """Grow the forest. Returns the out-of-bag averages, if they were asked for."""
         (n, p), outputs = X.shape, len(targets)
-        rules, threads = self._resolve(n, p), self._threads()
+        rules, threads = self._resolve(n, p), thread_count(self.n_jobs)
         every_row = not rules.replace and rules.sample_size == n
         if checks.true_or_false("oob_score", self.oob_score) and every_row:
             raise ValueError("oob_score needs rows left out: set bootstrap=True or max_samples.")
@@ -180,7 +172,7 @@ class Forest(BaseEstimator):
 
     def _each_part(self, rows: int, work: Callable[[slice], None]) -> None:
         """Call ``work`` on slices of the rows, short enough for a batch's votes to take 8 MB."""
-        batch, threads = self._batches[0], self._threads()
+        batch, threads = self._batches[0], thread_count(self.n_jobs)
         size = max(1, 2**20 // ((len(batch.roots) - 1) * batch.value.shape[1]))
         parts = threads * -(-rows // (threads * min(size, 2**16))) if rows > 256 else 1
         size = -(-rows // parts)

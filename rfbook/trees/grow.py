@@ -1,25 +1,27 @@
 """Grow trees by the rules of R's randomForest, for regression and classification alike.
 
-Every covariate has a list of the rows in its sorted order, and a node owns the same slice of each
-list. Growing repeats three steps: draw covariates, search them for the best cut (``search``), and
-share the slice between the children (``partition``).
+A node holds its rows once for each covariate, in that covariate's order. Growing repeats three
+steps: draw covariates, search their lists for the best cut (``search``), and share the lists
+between the children (``partition``).
 """
-
-from typing import Any
 
 import numpy as np
 from numpy import uint64
 
-from rfbook.trees.data import NODE, SLACK, Batch, Rules, Training
+from rfbook.trees.data import NODE, Batch, Rules
+from rfbook.trees.finish import average_leaves, write_nodes
+from rfbook.trees.grid import FINE, put_on_grid
 from rfbook.trees.jit import Array, kernel, step
-from rfbook.trees.partition import DROP, STAY, mark_side, partition
-from rfbook.trees.random import draw_sample, random_below, random_bits
-from rfbook.trees.search import NO_CUT, best_split, load_targets
+from rfbook.trees.memory import skip
+from rfbook.trees.partition import mark, no_marks, partition
+from rfbook.trees.random import below, draw_sample, random_bits
+from rfbook.trees.search import NO_CUT, best_split
 from rfbook.trees.threads import borrow
+from rfbook.trees.training import SLACK, Training, outputs, row_of
 from rfbook.trees.workspace import Workspace, workspace
 
-# A gain below this, per unit of weight, is too near the spacing of the targets' grid to trust.
-_FINE_GAIN = 2.0**56
+_ONE = uint64(1)  # numba would make a float of an unsigned number plus a plain 1
+_NOWHERE = -1
 
 
 def grow(data: Training, rules: Rules, seeds: Array) -> Batch:
@@ -27,12 +29,11 @@ def grow(data: Training, rules: Rules, seeds: Array) -> Batch:
 
     Only the leaves get values: see ``average_inner_nodes``.
     """
-    room, outputs = len(seeds) * 2 * rules.sample_size, len(data.targets)
+    room, columns = len(seeds) * 2 * rules.sample_size, len(data.targets)
     roots, nodes = np.zeros(len(seeds) + 1, np.int64), borrow("nodes", room, NODE)
     weight = borrow("weight", room, np.uint32)
-    value = borrow("value", room * outputs, float).reshape(room, outputs)
-    work = workspace(len(data.X), len(data.order), outputs)
-    _grow(data, rules, seeds, work, Batch(roots, nodes, weight, value))
+    value = borrow("value", room * columns, float).reshape(room, columns)
+    _grow(data, rules, seeds, workspace(data), Batch(roots, nodes, weight, value))
     return Batch(roots, nodes[: roots[-1]], weight[: roots[-1]], value[: roots[-1]])
 
 
@@ -40,187 +41,123 @@ def grow(data: Training, rules: Rules, seeds: Array) -> Batch:
 def _grow(data: Training, rules: Rules, seeds: Array, work: Workspace, batch: Batch) -> None:
     for tree in range(len(seeds)):
         root = batch.roots[tree]
-        nodes, weights = batch.nodes[root:], batch.weight[root:]
         state = draw_sample(seeds[tree], rules.sample_size, rules.replace, work.counts)
-        sample = work.sample[: _start_tree(work)]
-        size = _split_nodes(data, rules, state, sample, work, nodes, weights)
-        _place_thresholds(data.X, work.cuts[: size // 2], nodes)
-        _average_leaves(data.targets, sample, work, weights[:size], batch.value[root:])
-        batch.roots[tree + 1] = root + size
+        sample = work.sample[: _plant(data, rules, work)]
+        splits = _split_nodes(data, rules, state, work, batch.weight[root:])
+        batch.roots[tree + 1] = end = root + 2 * splits + 1
+        write_nodes(data.X, work.splits[:splits], work.member, batch.nodes[root:])
+        for k in range(outputs(data)):
+            average_leaves(data, k, sample, work, batch.weight[root:end], batch.value[root:])
 
 
 @step
-def _start_tree(work: Workspace) -> int:
+def _plant(data: Training, rules: Rules, work: Workspace) -> np.int64:
     """Put the drawn rows in the root and in ``work.sample``. Returns their number."""
-    live = uint64(0)
-    for row in range(len(work.counts)):
-        in_bag = uint64(work.counts[row] > 0)
-        work.fate[row], work.owner[row], work.sample[live] = in_bag * STAY, 0, row
-        live += in_bag
-    for k in range(len(work.pairs)):
-        for row in range(len(work.counts)):
-            work.pairs[k, row].total, work.pairs[k, row].weight = 0.0, work.counts[row]
-    for j in range(len(work.drawn)):
+    (n, p), size, marks = data.X.shape, uint64(0), no_marks(work.colours, _ONE)
+    work.colours[:], work.owner[:] = 0, 0
+    for row in range(n):
+        work.sample[size] = row
+        size += uint64(work.counts[row] > 0)
+    for k in range(outputs(data)):
+        total, pairs, levels = 0.0, work.pairs[k], data.levels[k]
+        for i in range(size):
+            row = work.sample[i]
+            count = float(work.counts[row])
+            share = levels[row].total * count
+            pairs[row].total, pairs[row].weight, total = share, count, total + share
+            marks = mark(data, marks, uint64(row))
+        work.totals[0, k] = total
+    partition(data, data.order, uint64(n * p), marks, work.to_front, work.lists, 0, _NOWHERE)
+    for j in range(p):
         work.drawn[j] = j
     root = work.pending[0]
     root.node = root.owner = root.depth = root.start = work.heir[0] = 0
-    root.stop, root.live, root.free = len(work.counts), live, np.int64(live) + SLACK
-    return int(root.live)
+    root.weight, root.size, root.colour, work.member[0] = rules.sample_size, size, 1, work.sample[0]
+    return np.int64(size)
 
 
 @step
 def _split_nodes(
-    data: Training, rules: Rules, state: uint64, sample: Array, work: Workspace, nodes: Array,
-    weights: Array,
-) -> int:  # fmt: skip
-    """Split nodes, depth first, until all are leaves. Returns the number of nodes."""
-    lists, p = data.order, len(data.order)  # the tree gets lists of its own at the first partition
-    _new_leaf(uint64(0), rules.sample_size, nodes, weights)
-    size, level = 1, 0 if rules.sample_size > rules.nodesize else -1
+    data: Training, rules: Rules, state: uint64, work: Workspace, weights: Array
+) -> np.int64:
+    """Split nodes, depth first, until all are leaves. Returns the number of splits."""
+    p, nodesize, made = uint64(data.X.shape[1]), uint64(rules.nodesize), uint64(0)
+    weights[0], level = rules.sample_size, 0 if rules.sample_size > rules.nodesize else -1
 
     while level >= 0:
         this, totals = work.pending[uint64(level)], work.totals[uint64(level)]
-        weight = np.int64(weights[uint64(this.node)])
+        weight, size, start = this.weight, this.size, this.start
+        lists = skip(work.lists, start)
 
-        # 1. Draw covariates, by the first steps of a Fisher-Yates shuffle.
-        for j in range(rules.mtry):
-            state, offset = random_below(state, p - j)
-            other = uint64(j) + offset
-            work.drawn[j], work.drawn[other] = work.drawn[other], work.drawn[j]
+        # 1. Draw covariates, by the first steps of a Fisher-Yates shuffle. Bagging takes them all.
         state, coin = random_bits(state)
+        for j in range(uint64(rules.mtry) if uint64(rules.mtry) < p else uint64(0)):
+            other = j + below(coin * work.salts[0, j], p - j)
+            work.drawn[j], work.drawn[other] = work.drawn[other], work.drawn[j]
 
-        # 2. Search them.
-        gain, feature, left_weight = _choose(
-            data, rules.mtry, coin, lists, this, weight, totals, sample, work
-        )
+        # 2. Search them. The best cut has weight w on its left.
+        gain, feature, w = _choose(data, work, lists, size, rules.mtry, totals, weight, coin)
         if gain < 0:
             level -= 1
             continue
+        right_is_light, left = uint64(w + w > weight), made + made + _ONE
+        light, heavy = left + right_is_light, left + _ONE - right_is_light
+        light_weight, heavy_weight = min(w, weight - w), max(w, weight - w)
+        weights[light], weights[heavy] = light_weight, heavy_weight
+        work.splits[made].node, work.splits[made].feature = this.node, feature
+        work.heir[light], work.heir[this.owner] = light, heavy
+        made += _ONE
 
-        # 3. Give the lighter child its rows. The heavier one takes this node's place.
-        right_is_light = 2 * left_weight > weight
-        light, heavy = uint64(size + right_is_light), uint64(size + 1 - right_is_light)
-        light_weight = min(left_weight, weight - left_weight)
-        _new_leaf(light, light_weight, nodes, weights)
-        _new_leaf(heavy, weight - light_weight, nodes, weights)
-        work.heir[light], work.heir[uint64(this.owner)] = light, heavy
-        this.depth += 1
-        at_bottom = this.depth >= rules.max_depth
-        light_is_leaf = at_bottom | (light_weight <= rules.nodesize)
+        # 3. Mark the lighter child's rows, walking in from its end of the winning list.
+        entries, colour = skip(lists, feature * size), this.colour ^ _ONE
+        end, inward = (size - _ONE) * right_is_light, _ONE - right_is_light - right_is_light
+        for k in range(outputs(data)):
+            marks, pairs = no_marks(work.colours, colour), work.pairs[k]
+            total, missing, place, moved = 0.0, float(np.int64(light_weight)), end, uint64(0)
+            while True:
+                row = row_of(data, entries[place])
+                total, missing = total + pairs[row].total, missing - pairs[row].weight
+                work.owner[row], marks = light, mark(data, marks, row)
+                place, moved = place + inward, moved + _ONE
+                if missing <= 0:
+                    break
+            work.totals[uint64(level + 1), k], totals[k] = total, totals[k] - total
+        work.member[light], work.member[heavy] = row, row_of(data, entries[place])
 
-        rows = lists[feature]
-        end, inward = (this.stop - 1, -1) if right_is_light else (this.start, 1)
-        for k in range(len(totals)):
-            total, moved, place = mark_side(
-                rows, end, inward, light_weight, light, light_is_leaf, work.pairs[k], work.fate,
-                work.owner,
-            )  # fmt: skip
-            work.totals[uint64(level + 1), k] = total
-            totals[k] -= total
-        beyond = place + inward
-        while work.fate[rows[uint64(beyond)]] == DROP:
-            beyond += inward
-        node, cut = nodes[uint64(this.node)], work.cuts[uint64(size >> 1)]
-        cut.node, cut.row, cut.neighbour = this.node, rows[uint64(place)], rows[uint64(beyond)]
-        node.feature, node.left, size = feature, size, size + 2
-
-        if at_bottom | (weight - light_weight <= rules.nodesize):
+        # 4. The heavier child takes this node's place. The lighter, unless a leaf, goes on top.
+        depth, free = this.depth + _ONE, start + size * p + uint64(SLACK)
+        if (np.int64(depth) >= rules.max_depth) | (heavy_weight <= nodesize):
             level -= 1
             continue
-        this.node, this.live = heavy, this.live - moved
-        # Rows that have gone to leaves stay in the lists until they are most of the slice.
-        if not light_is_leaf or this.stop - this.start > 3 * this.live:
-            partition(lists, this.start, this.stop, work.fate, work.lists, this.free)
-            lists, this.stop = work.lists, this.start + this.live
-        if not light_is_leaf:
+        this.node, this.depth, this.weight, this.size = heavy, depth, heavy_weight, size - moved
+        heavy_to = np.int64(start)
+        light_to = np.int64(free) if light_weight > nodesize else _NOWHERE
+        partition(data, lists, size * p, marks, work.to_front, work.lists, light_to, heavy_to)
+        if light_weight > nodesize:
             level += 1
             child = work.pending[uint64(level)]
-            child.node = child.owner = light
-            child.depth, child.live, child.start = this.depth, moved, this.free
-            child.stop, child.free = this.free + moved, this.free + moved + SLACK
-            for i in range(uint64(child.start), uint64(child.stop)):
-                work.fate[lists[0, i]] = STAY
-    return size
+            child.node, child.depth, child.weight, child.size = light, depth, light_weight, moved
+            child.owner, child.start, child.colour = light, free, colour
+    return np.int64(made)
 
 
 @step
 def _choose(
-    data: Training, mtry: int, coin: uint64, lists: Array, this: Any, weight: int, totals: Array,
-    sample: Array, work: Workspace,
-) -> tuple[float, np.uint32, int]:  # fmt: skip
+    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
+    weight: uint64, coin: uint64,
+) -> tuple[float, uint64, uint64]:  # fmt: skip
     """A node's best split, as ``best_split`` gives it. The gain is negative if there is none.
 
-    The root puts the targets on a grid. A later node makes a finer one only if its gain is tiny.
+    If the gain is tiny, the node gets a finer grid of its own and is searched again.
     """
-    regrid = this.node == 0
-    while True:
-        if regrid:
-            rows = sample if this.node == 0 else lists[0, this.start : this.stop]
-            if not load_targets(data.targets, rows, weight, work.pairs, totals):
-                return NO_CUT, np.uint32(0), 0
-        if len(totals) > 1 and _count_classes(totals) == 1:
-            return NO_CUT, np.uint32(0), 0
-        gain, feature, left_weight = best_split(
-            lists, this.start, this.stop, work.drawn[:mtry], work.pairs, totals, weight,
-            data.ranks, coin, work.squares, work.found,
-        )  # fmt: skip
-        if regrid or gain < 0 or gain > weight * _FINE_GAIN:
+    classes, regridded, W = 0, False, float(np.int64(weight))
+    for k in range(outputs(data)):
+        classes += totals[k] > 0
+    while outputs(data) == 1 or classes > 1:
+        gain, feature, left_weight = best_split(data, work, lists, size, mtry, totals, weight, coin)
+        if gain > FINE / W or gain < 0 or regridded:
             return gain, feature, left_weight
-        regrid = True
-
-
-@step
-def _count_classes(totals: Array) -> int:
-    present = 0
-    for total in totals:
-        present += total > 0
-    return present
-
-
-@step
-def _new_leaf(node: uint64, weight: int, nodes: Array, weights: Array) -> None:
-    leaf = nodes[node]
-    leaf.threshold, leaf.feature, leaf.left, weights[node] = np.inf, 0, 0, weight
-
-
-@step
-def _place_thresholds(X: Array, cuts: Array, nodes: Array) -> None:
-    """Put each threshold midway between the two rows that its cut separates."""
-    for cut in cuts:
-        node = nodes[cut.node]
-        a, b = X[cut.row, node.feature], X[cut.neighbour, node.feature]
-        low, middle = min(a, b), a / 2 + b / 2
-        # Neighbouring doubles have nothing between them.
-        node.threshold = middle if low <= middle < max(a, b) else low
-
-
-@step
-def _average_leaves(
-    targets: Array, sample: Array, work: Workspace, weights: Array, values: Array
-) -> None:
-    """Set each leaf's value to its mean target: exactly so, where the targets are all equal."""
-    origin, shift = work.origin, work.shift
-    for k in range(len(targets)):
-        y = targets[k]
-        for node in range(len(weights)):
-            origin[node] = shift[node] = 0.0
-        for row in sample:
-            origin[work.heir[work.owner[row]]] = y[row]
-        for row in sample:
-            leaf = work.heir[work.owner[row]]
-            shift[leaf] += (y[row] - origin[leaf]) * work.counts[row]
-        for node in range(len(weights)):
-            values[node, k] = origin[node] + shift[node] / weights[node]
-
-
-@kernel
-def average_inner_nodes(batch: Batch) -> None:
-    """Give each split node the weighted mean of its children's values."""
-    for tree in range(len(batch.roots) - 1):
-        root, value = batch.roots[tree], batch.value
-        for node in range(batch.roots[tree + 1] - 1, root - 1, -1):
-            left = root + batch.nodes[node].left
-            if left > root:
-                share = batch.weight[left + 1] / batch.weight[node]
-                for k in range(value.shape[1]):
-                    value[node, k] = value[left, k] + (value[left + 1, k] - value[left, k]) * share
+        regridded = put_on_grid(data.targets, lists[:size], data.row_mask, W, work.pairs, totals)
+        if not regridded:
+            break
+    return NO_CUT, uint64(0), uint64(0)

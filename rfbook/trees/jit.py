@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -31,5 +32,10 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, into the body of its caller."""
+    return register_jitable(**_OPTIONS, forceinline=True)(function)
+
+
+def tailored_step(function: Callable[..., Any]) -> Any:
+    """A step that is compiled anew for each constant that it is given, so that its loops unroll."""
     options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
     return njit(**options)(function)

@@ -1,77 +1,104 @@
 """Share a node's rows between its children, keeping every covariate's list sorted.
 
-Only the lighter child is ever visited or moved. If it is a leaf, which is the common case, its
-rows are merely zeroed and stay in the lists until the next partition drops them.
+First the lighter child's rows are *marked*. Then one pass over the node's lists, end to end, sends
+marked entries one way and the rest another. Every list loses the same number, so each child gets
+its lists end to end as well.
+
+A mark is a byte for each row, its colour: a node's rows share one, and marking flips it. In a
+simple training set it is one bit of 512 instead. Those fit in two vectors, and 32 are looked up at
+once.
 """
 
+from typing import Any
+
 import numpy as np
-from numpy import uint64
+from numpy import uint8, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.simd import count_ones, load, load_at, rearrange, store_at
+from rfbook.trees.memory import load, load_16_bytes, load_32, per_16_bytes, store_at
+from rfbook.trees.simd import byte_at, count_ones, if_greater, nonzero, rearrange, splat
+from rfbook.trees.training import FEW_ROWS, Training, is_simple, row_of
 
-# A row's fate in the next partition. Those of four rows fit in a byte: see `_share_four`.
-DROP, STAY, MOVE = uint64(0), uint64(1), uint64(16)
+_MARKED, _UNMARKED = uint64(0), uint64(16)  # where their orders begin in a row of `to_front`
 
-# For each subset of four rows, the order of bytes that brings it to the front.
-_SUBSETS = np.arange(16)[:, None] >> np.arange(4) & 1
-_TO_FRONT = (4 * np.argsort(-_SUBSETS, kind="stable")[:, :, None] + np.arange(4)).astype(np.uint8)
+# Row r is bit r // 64 of byte r % 64.
+_ROWS = np.arange(FEW_ROWS)
+_SINGLE = np.zeros((FEW_ROWS, 64), uint8)
+_SINGLE[_ROWS, _ROWS % 64] = 1 << _ROWS // 64
+_BIT = np.tile(1 << np.arange(8), 4).astype(uint8)
 
 
 @step
-def mark_side(
-    rows: Array, place: int, direction: int, weight: int, child: int, is_leaf: bool,
-    pairs: Array, fate: Array, owner: Array,
-) -> tuple[float, int, int]:  # fmt: skip
-    """Walk in from one end of a sorted list and give ``child`` the rows that make up ``weight``.
+def no_marks(colours: Array, colour: uint64) -> Any:
+    """Begin to mark rows, with this colour."""
+    return splat(uint8(0)), splat(uint8(0)), colours, colour
 
-    Returns the sum of their targets, their number, and the place of the last one.
+
+@step
+def mark(data: Training, marks: Any, row: uint64) -> Any:
+    """The marks, with one more row among them."""
+    front, back, colours, colour = marks
+    if is_simple(data):
+        return front | load(_SINGLE[row], 0), back | load(_SINGLE[row], 1), colours, colour
+    colours[row] = colour
+    return marks
+
+
+@step
+def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
+    """Which of the 64 bytes' worth of entries from ``i`` on are marked, as bits of an integer."""
+    front, back, colours, colour = marks
+    if is_simple(data):
+        rows = load_32(entries, i)
+        byte, bit = byte_at(rows, 0), byte_at(rows, 6) & splat(uint8(7))
+        front, back = (
+            rearrange(front, byte & splat(uint8(31))),
+            rearrange(back, byte & splat(uint8(31))),
+        )
+        found = if_greater(byte & splat(uint8(32)), splat(uint8(0)), back, front)
+        return nonzero(found & rearrange(load(_BIT, 0), bit))
+    bits, count = uint64(0), uint64(4) * per_16_bytes(entries)
+    for k in range(count):
+        bits += bits + colours[row_of(data, entries[i + count - uint64(1) - k])]
+    return bits if colour else ~bits
+
+
+@step
+def _append(
+    four: Any, bits: uint64, side: uint64, to_front: Array, lists: Array, to: uint64
+) -> uint64:
+    """Write the entries of one side, from four vectors, to ``lists[to:]``. Returns their end.
+
+    A table gives the shuffle that brings them to the front of a vector. The whole vector is
+    written, and the next overwrites what was not wanted. So there is no branch to mispredict.
     """
-    total, missing, count = 0.0, float(weight), 0
-    kept, new_fate = (0.0, DROP) if is_leaf else (1.0, MOVE)
-    place -= direction
-    while missing > 0:
-        place += direction
-        row = rows[uint64(place)]
-        pair = pairs[row]
-        value, repeats = pair.total, pair.weight
-        total += value
-        missing -= repeats
-        pair.total, pair.weight = value * kept, repeats * kept
-        live = repeats > 0
-        owner[row] = max(owner[row], child * live)  # a later child has a higher number
-        fate[row] = new_fate * uint64(live)
-        count += live
-    return total, count, place
-
-
-@step
-def _share_four(
-    source: Array, i: uint64, valid: uint64, fate: Array, target: Array, stay: uint64, move: uint64
-) -> tuple[uint64, uint64]:
-    """Copy the rows from place ``i`` on to the places ``stay`` and ``move``, and advance those."""
-    a, b, c, d = source[i], source[i + uint64(1)], source[i + uint64(2)], source[i + uint64(3)]
-    fates = uint64(fate[a] + 2 * fate[b] + 4 * (fate[c] + 2 * fate[d])) & valid
-    staying, moving, rows = fates & uint64(15), fates >> uint64(4), load_at(source, i)
-    store_at(target, stay, rearrange(rows, load(_TO_FRONT, staying)))
-    store_at(target, move, rearrange(rows, load(_TO_FRONT, moving)))
-    return stay + count_ones(staying), move + count_ones(moving)
+    width = per_16_bytes(lists)
+    for k in range(4):
+        subset = (bits >> (uint64(k) * width)) & ((uint64(1) << width) - uint64(1))
+        order = load_16_bytes(to_front, uint64(32) * subset + side)
+        store_at(lists, to, rearrange(four[k], order))
+        to += count_ones(subset) if side == _MARKED else width - count_ones(subset)
+    return to
 
 
 @step
 def partition(
-    source: Array, start: int, stop: int, fate: Array, lists: Array, moved_to: int
-) -> None:
-    """Pack the rows that stay from ``start`` on, and those that move from ``moved_to`` on.
-
-    Rows go four at a time, with no branch to mispredict. So up to ``SLACK`` places past the end of
-    a slice are read or overwritten.
-    """
-    groups, rest = uint64(stop - start) >> uint64(2), (stop - start) & 3
-    last = uint64((1 << rest) - 1) * (STAY | MOVE)
-    for j in range(len(lists)):
-        i, stay, move = uint64(start), uint64(start), uint64(moved_to)
-        for _ in range(groups):
-            stay, move = _share_four(source[j], i, ~uint64(0), fate, lists[j], stay, move)
-            i += uint64(4)
-        _share_four(source[j], i, last, fate, lists[j], stay, move)
+    data: Training, source: Array, count: uint64, marks: Any, to_front: Array, lists: Array,
+    marked_to: int, others_to: int,
+) -> None:  # fmt: skip
+    """Copy ``count`` entries to two places in ``lists``. A negative place drops that side."""
+    width, i, light, heavy = per_16_bytes(source), uint64(0), uint64(marked_to), uint64(others_to)
+    ahead = _look_up(data, marks, source, i)
+    while i < count:
+        four = (
+            load_16_bytes(source, i), load_16_bytes(source, i + width),
+            load_16_bytes(source, i + uint64(2) * width),
+            load_16_bytes(source, i + uint64(3) * width),
+        )  # fmt: skip
+        bits, i = ahead, i + uint64(4) * width
+        if i < count:  # the next look-up runs while these entries are written
+            ahead = _look_up(data, marks, source, i)
+        if others_to >= 0:
+            heavy = _append(four, bits, _UNMARKED, to_front, lists, heavy)
+        if marked_to >= 0:
+            light = _append(four, bits, _MARKED, to_front, lists, light)

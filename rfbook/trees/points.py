@@ -1,5 +1,6 @@
 """A test set that many forests are scored on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -32,12 +33,19 @@ class RankedPoints:
         narrow = self.X.shape[1] <= MAX_COVARIATES
         self._rankings = [rank_points(self.X[part]) for part in self._parts if narrow]
 
-    def add_moments(self, batch: Batch, totals: Array) -> None:
-        """Add each tree's prediction, and its square, to the two columns of ``totals``."""
-        if self._rankings and np.diff(batch.roots).max() < 2 * MAX_LEAVES:
-            for part, ranking in zip(self._parts, self._rankings, strict=True):
-                bitsets.add_moments(batch, ranking, totals[part])
-            return
+    def moments(self, batches: Iterable[Batch]) -> Array:
+        """At each point, the sum of the trees' predictions and of their squares: (points, 2)."""
+        totals = np.zeros((-(-len(self.X) // 4) * 4, 2))  # bitsets add to four points at a time
+        for batch in batches:
+            most = int((batch.roots[1:] - batch.roots[:-1]).max()) // 2 + 1
+            if self._rankings and most <= MAX_LEAVES:
+                for part, ranking in zip(self._parts, self._rankings, strict=True):
+                    bitsets.add_moments(batch, most, ranking, totals[part])
+            else:
+                self._walk(batch, totals[: len(self.X)])
+        return totals[: len(self.X)]
+
+    def _walk(self, batch: Batch, totals: Array) -> None:
         X = as_matrix(self.X)  # unpickling may have made it writeable, a new type for numba
         for first in range(0, len(X), 2048):
             sums, squares = totals[first : first + 2048].T

@@ -4,6 +4,8 @@ Its state is one integer, passed in and handed back. Each tree has a stream of i
 forest does not depend on which thread grows which tree.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy import uint64
 
@@ -22,10 +24,9 @@ def random_bits(state: uint64) -> tuple[uint64, uint64]:
 
 
 @step
-def random_below(state: uint64, bound: int) -> tuple[uint64, uint64]:
-    """The next state, and a random integer in ``range(bound)``, for a bound below 2**28."""
-    state, bits = random_bits(state)
-    return state, ((bits >> uint64(28)) * uint64(bound)) >> uint64(36)
+def below(bits: uint64, bound: int) -> uint64:
+    """Turn random bits into an integer in ``range(bound)``, for a bound below 2**28."""
+    return ((bits >> uint64(28)) * uint64(bound)) >> uint64(36)
 
 
 @step
@@ -37,7 +38,8 @@ def draw_sample(state: uint64, size: int, replace: bool, counts: Array) -> uint6
     for drawn in range(size):
         # Without replacement this is Floyd's algorithm: a repeat takes the newest candidate.
         bound = n if replace else n - size + drawn + 1
-        state, pick = random_below(state, bound)
+        state, bits = random_bits(state)
+        pick = below(bits, bound)
         if not replace and counts[pick]:
             pick = uint64(bound - 1)
         counts[pick] += 1
@@ -55,6 +57,16 @@ def sample_counts(seeds: Array, n: int, size: int, replace: bool) -> Array:
     counts = np.empty((len(seeds), n), np.int32)
     _draw_samples(seeds, size, replace, counts)
     return counts
+
+
+@lru_cache(maxsize=16)
+def salts(count: int) -> Array:
+    """Two rows of fixed odd numbers, themselves random.
+
+    A node needs many small random numbers and draws one large one. Times each salt in turn, that
+    one gives the others in its top bits, for one multiplication each (Dietzfelbinger et al., 1997).
+    """
+    return tree_seeds(0, 2 * count).reshape(2, count) | uint64(1)
 
 
 def tree_seeds(seed: int, trees: int) -> Array:

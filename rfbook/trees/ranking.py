@@ -6,7 +6,8 @@ import numpy as np
 from numpy import uint16, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.simd import WORDS, count_ones, load, splat, store
+from rfbook.trees.memory import load, store
+from rfbook.trees.simd import WORDS, count_ones, splat
 
 BITS = 16  # in a word of a bitset
 BLOCK = BITS * WORDS  # points in a bitset

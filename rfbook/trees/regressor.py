@@ -7,11 +7,11 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
 from rfbook.trees import checks
-from rfbook.trees.data import presort
 from rfbook.trees.forest import Forest
 from rfbook.trees.jit import Array
 from rfbook.trees.points import RankedPoints
 from rfbook.trees.random import tree_seeds
+from rfbook.trees.training import presort
 
 
 class _Units(NamedTuple):
@@ -134,13 +134,16 @@ class ForestRegressor(RegressorMixin, Forest):
             raise ValueError(f"X has {p} covariates, and the points have {points.X.shape[1]}.")
         rules, units = self._resolve(n, p), _Units.of(y)
         data = presort(X, units.measure(y)[None])
-        seeds, totals = tree_seeds(seed, self.n_estimators), np.zeros((len(points.X), 2))
-        size = max(1, min(512, 2**18 // n))
-        for first in range(0, len(seeds), size):
-            batch = self._grow(data, rules, seeds[first : first + size], keep=False)
-            points.add_moments(batch, totals)
-        mean, mean_square = totals.T / len(seeds)
-        return units.restore(mean), np.maximum(mean_square - mean**2, 0) * units.size**2
+        seeds, size = tree_seeds(seed, self.n_estimators), max(1, min(512, 2**18 // n))
+        totals = points.moments(
+            self._grow(data, rules, seeds[first : first + size], keep=False)
+            for first in range(0, len(seeds), size)
+        )
+        totals /= len(seeds)
+        mean, variance = totals.T
+        variance -= mean**2
+        variance *= units.size**2
+        return units.restore(mean), np.maximum(variance, 0)
 
     def _restore(self, values: Array) -> Array:
         return self._units.restore(values)

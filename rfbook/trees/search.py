@@ -1,181 +1,127 @@
 r"""Find a node's best split.
 
-A node of weight :math:`W` (its rows, repeats counted) has targets that sum to :math:`T`. A cut
-that sends weight :math:`w` and sum :math:`s` to the left lowers the squared error by
-:math:`1 / W` times
+A node of weight :math:`W` (its rows, repeats counted) has targets with mean :math:`m`. A cut that
+takes weight :math:`w` and sum :math:`s` off either end lowers the squared error by :math:`W` times
 
-.. math:: \text{gain} = (s W - w T)^2 / (w (W - w)).
+.. math:: \text{gain} = (s - w m)^2 / (w (W - w)).
 
-With an indicator target for each class, the gains add up to the fall in Gini impurity.
+With an indicator target for each class, the gains add up to the fall in Gini impurity. The sums are
+exact (see ``grid``), so two covariates that make the same partition tie.
 
-``pairs[k, row]`` holds a row's contribution to :math:`s` and :math:`w` for target ``k``. Both are
-whole numbers, so sums are exact in any order, and two covariates that make the same partition
-tie. A row that has gone to a leaf holds zeros and changes nothing.
+To spare a second pass, each gain is *tagged*: its lowest 20 bits (more in a huge node) are replaced
+by the cut's end and weight, scrambled by the node's random bits. The largest tagged gain then names
+its own cut, and ties within a covariate fall at random.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy import float64, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.simd import LANES, if_greater, load, pair_up, splat, store, unzip, vector
+from rfbook.trees.memory import load, load_2, skip, store, store_at
+from rfbook.trees.simd import fold, if_greater, join, splat, unzip, vector
+from rfbook.trees.training import Training, is_simple, outputs, row_of
+from rfbook.trees.workspace import Workspace
 
 NO_CUT = -1.0
 _WHOLE = 2.0**52  # adding this to a whole number puts it in the low bits of a double
 
 
 @step
-def load_targets(targets: Array, rows: Array, weight: int, pairs: Array, totals: Array) -> bool:
-    """Spread the targets of a node's rows over the widest grid on which sums stay exact.
-
-    Returns False, and changes nothing, if the targets are all equal.
-    """
-    low, high = np.inf, -np.inf
-    for k in range(len(targets)):
-        for row in rows:
-            if pairs[0, row].weight > 0:
-                low, high = min(low, targets[k, row]), max(high, targets[k, row])
-    if low == high:
-        return False
-    # A power of two loses no digits. It comes in two factors, as one could overflow.
-    power = 52 - math.frexp(float(weight))[1] - math.frexp(high - low)[1]
-    first, second = math.ldexp(1.0, power >> 1), math.ldexp(1.0, power - (power >> 1))
-    for k in range(len(targets)):
-        total = 0.0
-        for row in rows:
-            count = pairs[0, row].weight
-            level = np.rint((targets[k, row] - low) * first * second) if count > 0 else 0.0
-            pairs[k, row].total, pairs[k, row].weight = level * count, count
-            total += level * count
-        totals[k] = total
-    return True
-
-
-@step
-def _square(s: Any, w: Any, T: Any, W: Any) -> Any:
-    """The numerator of the gain."""
-    gap = s * W - w * T
-    return gap * gap
-
-
-@step
-def _tagged_gain(square: Any, w: Any, W: Any, tag: Any) -> Any:
-    """The gain, with the scrambled weight ``w`` in its lowest bits. NaN if a side is empty."""
-    low_bits, scramble = tag
-    return (square / (w * (W - w)) | low_bits) ^ ((w + splat(_WHOLE)) ^ scramble)
-
-
-@step
-def _scan_four(
-    lists: Array, four: Any, start: int, stop: int, pairs: Array, total: float, weight: float,
-    tag: Any, ranks: Array, squares: Array, carry: bool, last: bool,
+def _scan(
+    data: Training, a: Array, b: Array, size: uint64, pairs: Array, mean: float, weight: float,
+    tag: Any, alone: bool, has_ties: bool, squares: Array, carry: bool, last: bool,
 ) -> Any:  # fmt: skip
-    """Slide the cut along four covariates at once. Returns the best tagged gain of each.
+    """Slide cuts in from both ends of two lists at once. Returns the best tagged gain of each.
 
+    A list that is ``alone`` fills the four lanes too: ``b`` is then ``a``, one row further in.
     With several targets, ``squares`` carries the numerators from one call to the next.
     """
-    j, k, m, n = four
-    a, b, c, d = lists[j], lists[k], lists[m], lists[n]
-    T, W, best = splat(total), splat(weight), splat(NO_CUT)
-    left_ac = left_bd = splat(0.0)
-    here = splat(np.int32(0))
-    if len(ranks):
-        up = uint64(start)
-        here = vector(ranks[a[up], j], ranks[b[up], k], ranks[c[up], m], ranks[d[up], n])
-    for i in range(uint64(start), uint64(stop - 1)):
-        left_ac = left_ac + pair_up(pairs, a[i], c[i])
-        left_bd = left_bd + pair_up(pairs, b[i], d[i])
-        s, w = unzip(left_ac, left_bd)
-        square = _square(s, w, T, W) + load(squares, i) if carry else _square(s, w, T, W)
+    M, W, best, (low_bits, scramble) = splat(mean), splat(weight), splat(NO_CUT), tag
+    first = second = splat(0.0)
+    up, down, one, lead = uint64(0), size - uint64(1), uint64(1), uint64(alone)
+    here, row_bits = vector((a[up], b[up], a[down], b[down])), a.dtype.type(data.row_mask)
+    for _ in range((size + uint64(2)) >> uint64(2) if alone else size >> one):
+        i, j = row_of(data, a[up]), row_of(data, a[down])
+        first = (second if alone else first) + join(load_2(pairs, i), load_2(pairs, j))
+        i, j = row_of(data, b[up + lead]), row_of(data, b[down - lead])
+        second = (first if alone else second) + join(load_2(pairs, i), load_2(pairs, j))
+        s, w = unzip(first, second)
+        gap = s - w * M
+        square = gap * gap + load(squares, up) if carry else gap * gap
         if not last:
-            store(squares, i, square)
-            continue
-        tagged = _tagged_gain(square, w, W, tag)
-        if len(ranks):  # no cut between equal values
-            up = i + uint64(1)
-            there = vector(ranks[a[up], j], ranks[b[up], k], ranks[c[up], m], ranks[d[up], n])
-            tagged, here = if_greater(there, here, tagged, splat(NO_CUT)), there
-        best = if_greater(tagged, best, tagged, best)
-    return best
+            store(squares, up, square)
+        up, down = up + one + lead, down - one - lead
+        if last:
+            tagged = (square / (w * (W - w)) | low_bits) ^ ((w + splat(_WHOLE)) ^ scramble)
+            if has_ties:  # a cut needs entries that differ in more than their rows
+                there = vector((a[up], b[up], a[down], b[down]))
+                rows = vector((row_bits, row_bits, row_bits, row_bits))
+                tagged, here = if_greater(here ^ there, rows, tagged, splat(NO_CUT)), there
+            best = if_greater(tagged, best, tagged, best)
+    return fold(best)
 
 
 @step
-def _scan_two(
-    a: Array, b: Array, start: int, stop: int, pairs: Array, total: float, weight: float, tag: Any
-) -> Any:
-    """Two covariates without ties fill the four lanes too, if cuts come in from both ends."""
-    T, W, best = splat(total), splat(weight), splat(NO_CUT)
-    rising, falling, down = splat(0.0), vector(total, weight, total, weight), uint64(stop)
-    for up in range(uint64(start), uint64((start + stop) >> 1)):
-        down -= uint64(1)
-        rising = rising + pair_up(pairs, a[up], b[up])
-        falling = falling - pair_up(pairs, a[down], b[down])
-        s, w = unzip(rising, falling)
-        tagged = _tagged_gain(_square(s, w, T, W), w, W, tag)
-        best = if_greater(tagged, best, tagged, best)
-    rising, falling = unzip(best, best)
-    return if_greater(rising, falling, rising, falling)  # a, a, b, b
-
-
-@step
-def _four(drawn: Array, group: int) -> Any:
-    """The covariates of one group. Spare lanes repeat the last covariate."""
-    first, last = uint64(LANES * group), uint64(len(drawn) - 1)
-    second, third, fourth = first + uint64(1), first + uint64(2), first + uint64(3)
-    return drawn[first], drawn[min(second, last)], drawn[min(third, last)], drawn[min(fourth, last)]
+def _scan_all(
+    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
+    W: float, tag: Any,
+) -> None:  # fmt: skip
+    """Leave in ``work.found`` the best tagged gain of each drawn covariate."""
+    drawn, found, squares, final = work.drawn, work.found, work.squares, outputs(data) - 1
+    one, end = uint64(1), uint64(mtry - 1)
+    if is_simple(data) or (final == 0 and not data.has_ties):  # loops without the tests
+        pairs, mean = work.pairs[0], totals[0] / W
+        for two in range(uint64(mtry >> 1)):
+            a, b = skip(lists, drawn[two + two] * size), skip(lists, drawn[two + two + one] * size)
+            best = _scan(data, a, b, size, pairs, mean, W, tag, False, False, squares, False, True)
+            store_at(found, two + two, best)
+        if mtry & 1:
+            a = skip(lists, drawn[end] * size)
+            best = _scan(data, a, a, size, pairs, mean, W, tag, True, False, squares, False, True)
+            store_at(found, end, fold(best))
+        return
+    while final > 0 and totals[final] == 0:
+        final -= 1
+    for two in range(uint64((mtry + 1) >> 1)):
+        a = skip(lists, drawn[two + two] * size)
+        b, carry = skip(lists, drawn[min(two + two + one, end)] * size), False
+        for k in range(final + 1):
+            if totals[k] > 0 or k == final:  # an absent class adds nothing
+                best = _scan(
+                    data, a, b, size, work.pairs[k], totals[k] / W, W, tag, False, data.has_ties,
+                    squares, carry, k == final,
+                )  # fmt: skip
+                carry = True
+        store_at(found, two + two, best)
 
 
 @step
 def best_split(
-    lists: Array, start: int, stop: int, drawn: Array, pairs: Array, totals: Array, weight: int,
-    ranks: Array, coin: uint64, squares: Array, found: Array,
-) -> tuple[float, np.uint32, np.int64]:  # fmt: skip
-    """The best gain among the ``drawn`` covariates, that covariate, and the weight left of its cut.
+    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
+    weight: uint64, coin: uint64,
+) -> tuple[float, uint64, uint64]:  # fmt: skip
+    """The best gain among the drawn covariates, that covariate, and the weight left of its cut.
 
     The gain is negative if they are all constant.
-
-    To spare a second pass, each gain is tagged: its lowest 20 bits (more in a huge node) are
-    replaced by the weight on the left, scrambled by ``coin``. The largest tagged gain then names
-    its own cut, and ties within a covariate fall at random. Between covariates the first drawn
-    wins, which is random too.
     """
-    mask = uint64(2**20 - 1)
-    while mask < uint64(weight):
-        mask += mask + uint64(1)
-    coin &= mask
-    scramble = uint64(float64(_WHOLE).view(uint64) ^ coin)
-    tag = splat(uint64(mask).view(float64)), splat(scramble.view(float64))
-    mtry, final, W = len(drawn), len(totals) - 1, float(weight)
-
-    if final == 0 and len(ranks) == 0:  # one target and no ties: loops without the tests
-        own, T, groups = pairs[final], totals[final], (mtry + 1) // LANES
-        for group in range(groups):
-            four = _four(drawn, group)
-            best = _scan_four(lists, four, start, stop, own, T, W, tag, ranks, squares, False, True)
-            store(found, group, best)
-        if LANES * groups < mtry:
-            j, k, _, _ = _four(drawn, groups)
-            store(found, groups, _scan_two(lists[j], lists[k], start, stop, own, T, W, tag))
-            found[uint64(LANES * groups + 1)] = found[uint64(LANES * groups + 2)]
-    else:
-        while final > 0 and totals[final] == 0:
-            final -= 1
-        for group in range((mtry + LANES - 1) // LANES):
-            four, carry = _four(drawn, group), False
-            for k in range(final + 1):
-                if totals[k] > 0 or k == final:  # an absent class adds nothing
-                    best = _scan_four(
-                        lists, four, start, stop, pairs[k], totals[k], W, tag, ranks, squares,
-                        carry, k == final,
-                    )  # fmt: skip
-                    carry = True
-            store(found, group, best)
+    top_end = uint64(2**18)  # the bit of a tag that tells the ends apart; the weight is below it
+    while top_end <= weight:
+        top_end += top_end
+    mask = top_end + top_end - uint64(1)
+    # One more bit is always set. It makes NaN, which never wins, of a cut with an empty side.
+    low_bits = splat(uint64(mask + mask + uint64(1)).view(float64))
+    key = float64(_WHOLE).view(uint64) ^ (coin & mask)
+    rising, falling = uint64(key).view(float64), uint64(key ^ top_end).view(float64)
+    tag = low_bits, vector((rising, rising, falling, falling))
+    _scan_all(data, work, lists, size, mtry, totals, float(np.int64(weight)), tag)
 
     winner, top = uint64(0), np.int64(-1)
-    for place in range(uint64(mtry)):
-        bits = float64(found[place]).view(np.int64) | np.int64(mask)  # ordered as the gains are
-        winner, top = (uint64(place), bits) if bits > top else (winner, top)
-    tagged = found[winner]
-    return tagged, drawn[winner], np.int64(~(float64(tagged).view(uint64) ^ coin) & mask)
+    for j in range(uint64(mtry)):
+        lot = (coin * work.salts[1, j]) >> uint64(45)  # tied covariates draw lots
+        bits = np.int64((float64(work.found[j]).view(uint64) | mask) ^ lot)  # ordered as gains are
+        winner, top = (uint64(j), bits) if bits > top else (winner, top)
+    tagged = work.found[winner]
+    cut = ~(float64(tagged).view(uint64) ^ coin) & mask
+    return tagged, uint64(work.drawn[winner]), weight - (cut - top_end) if cut & top_end else cut

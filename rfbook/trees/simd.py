@@ -1,7 +1,7 @@
 """Short vectors for numba: one ``+`` or ``&`` acts on several numbers at once.
 
-This is the only file that speaks to the compiler, and the kernels can be read without it.
-It emits LLVM's generic vector operations, which compile for any processor.
+This file and ``memory`` are the only ones that speak to the compiler, and the kernels can be read
+without them. They emit LLVM's generic vector operations, which compile for any processor.
 """
 
 import operator
@@ -12,19 +12,19 @@ from llvmlite import ir
 from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 4  # doubles in a vector: the covariates that are searched side by side
-WORDS = 32  # 16-bit words in a bitset
+LANES = 4  # in a vector of 64-bit numbers
+WORDS = 32  # in a vector of narrower ones
 
-_INDEX = ir.IntType(32)
+INDEX = ir.IntType(32)
 intrinsic: Any = extending.intrinsic  # callers of what it makes leave out the first argument
 
 
 class Vector(types.Type):
     """The numba type of ``count`` numbers of type ``dtype``."""
 
-    def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Vector({dtype}, {count})")
+    def __init__(self, dtype: Any, count: int | None = None) -> None:
+        self.dtype, self.count = dtype, count or (LANES if dtype.bitwidth == 64 else WORDS)
+        super().__init__(f"Vector({dtype}, {self.count})")
 
 
 @register_model(Vector)
@@ -34,22 +34,9 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(lane, vector.count))
 
 
-def _vector_of(dtype: Any) -> Vector:
-    return Vector(dtype, {types.uint8: 16, types.uint16: WORDS}.get(dtype, LANES))
-
-
-def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
-    choice = ir.Constant(ir.VectorType(_INDEX, len(lanes)), lanes)
+def _shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
+    choice = ir.Constant(ir.VectorType(INDEX, len(lanes)), list(lanes))
     return builder.shuffle_vector(first, second, choice)
-
-
-def _address(
-    context: Any, builder: Any, kind: Any, array: Any, k: Any, vector: Any, in_vectors: bool
-) -> Any:
-    """Point at the vector that begins ``k`` vectors, or ``k`` elements, into an array."""
-    data = context.make_array(kind)(context, builder, array).data
-    start = builder.mul(k, k.type(vector.count)) if in_vectors else k
-    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
 
 def _define(symbol: Callable[..., Any], emit: Callable[..., Any]) -> None:
@@ -62,7 +49,8 @@ def _on_bits(name: str) -> Callable[..., Any]:
     """A logical operation; on doubles it acts on their bit patterns."""
 
     def emit(builder: Any, a: Any, b: Any) -> Any:
-        bits = ir.VectorType(ir.IntType(64), LANES) if a.type.count == LANES else a.type
+        doubles = isinstance(a.type.element, ir.DoubleType)
+        bits = ir.VectorType(ir.IntType(64), a.type.count) if doubles else a.type
         result = getattr(builder, name)(builder.bitcast(a, bits), builder.bitcast(b, bits))
         return builder.bitcast(result, a.type)
 
@@ -83,72 +71,38 @@ _define(operator.rshift, ir.IRBuilder.lshr)
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
     """A vector with ``value`` in every lane."""
-    vector = _vector_of(value)
+    kind = Vector(value)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        one = builder.insert_element(context.get_value_type(vector)(None), args[0], _INDEX(0))
-        return _shuffle(builder, one, one, [0] * vector.count)
+        one = builder.insert_element(context.get_value_type(kind)(None), args[0], INDEX(0))
+        return _shuffle(builder, one, one, [0] * kind.count)
 
-    return vector(value), emit
-
-
-def _loader(lanes: int | None, counted_in_vectors: bool) -> Any:
-    def read(_: Any, array: Any, where: Any) -> Any:
-        vector = Vector(array.dtype, lanes) if lanes else _vector_of(array.dtype)
-
-        def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            kind = context.get_value_type(vector)
-            address = _address(context, builder, array, args[0], args[1], kind, counted_in_vectors)
-            return builder.load(address, align=1)
-
-        return vector(array, types.intp), emit
-
-    return intrinsic(read)
-
-
-def _storer(counted_in_vectors: bool) -> Any:
-    def write(_: Any, array: Any, where: Any, vector: Any) -> Any:
-        def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            data, k, value = args
-            address = _address(context, builder, array, data, k, value.type, counted_in_vectors)
-            builder.store(value, address, align=1)
-
-        return types.none(array, types.intp, vector), emit
-
-    return intrinsic(write)
-
-
-# Access to contiguous arrays. Like all indexing in numba, it does not check bounds.
-load, store = _loader(None, True), _storer(True)  # load(array, k) is the array's k-th vector
-load_at, store_at = _loader(None, False), _storer(False)  # these begin at the k-th element
-load_two = _loader(2, False)  # the k-th element and the next
+    return kind(value), emit
 
 
 @intrinsic
-def rearrange(_: Any, vector: Any, choice: Any) -> Any:
-    """The vector whose k-th byte is byte ``choice[k]`` of the given one."""
+def vector(_: Any, numbers: Any) -> Any:
+    """The vector of a tuple of numbers."""
+    kind = Vector(numbers.dtype, len(numbers))
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        result = context.get_value_type(kind)(None)
+        for k in range(kind.count):
+            result = builder.insert_element(result, builder.extract_value(args[0], k), INDEX(k))
+        return result
+
+    return kind(numbers), emit
+
+
+@intrinsic
+def join(_: Any, first: Any, second: Any) -> Any:
+    """Two vectors, end to end."""
+    both = Vector(first.dtype, 2 * first.count)
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        source, result = builder.bitcast(args[0], args[1].type), args[1].type(None)
-        for k in map(_INDEX, range(choice.count)):
-            byte = builder.extract_element(source, builder.extract_element(args[1], k))
-            result = builder.insert_element(result, byte, k)
-        return builder.bitcast(result, args[0].type)
+        return _shuffle(builder, args[0], args[1], range(both.count))
 
-    return vector(vector, choice), emit
-
-
-@intrinsic
-def pair_up(_: Any, pairs: Any, first: Any, second: Any) -> Any:
-    """Records ``first`` and ``second`` of an array of pairs of doubles, end to end."""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        row = ir.VectorType(ir.DoubleType(), 2)
-        rows = [_address(context, builder, pairs, args[0], k, row, False) for k in args[1:]]
-        low, high = (builder.load(where, align=1) for where in rows)
-        return _shuffle(builder, low, high, [0, 1, 2, 3])
-
-    return _vector_of(types.float64)(pairs, types.intp, types.intp), emit
+    return both(first, first), emit
 
 
 @intrinsic
@@ -164,17 +118,29 @@ def unzip(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def vector(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """The vector of four given numbers."""
-    kind = _vector_of(a)
+def rearrange(_: Any, vector: Any, choice: Any) -> Any:
+    """The vector whose k-th byte is byte ``choice[k]`` of the given one."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        source, result = builder.bitcast(args[0], args[1].type), args[1].type(None)
+        for k in map(INDEX, range(choice.count)):
+            byte = builder.extract_element(source, builder.extract_element(args[1], k))
+            result = builder.insert_element(result, byte, k)
+        return builder.bitcast(result, args[0].type)
+
+    return vector(vector, choice), emit
+
+
+@intrinsic
+def byte_at(_: Any, vector: Any, shift: Any) -> Any:
+    """The eight bits of each lane that begin at bit ``shift``, a constant."""
+    result = Vector(types.uint8, vector.count)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        result = context.get_value_type(kind)(None)
-        for lane, value in enumerate(args):
-            result = builder.insert_element(result, value, _INDEX(lane))
-        return result
+        shifted = builder.lshr(args[0], args[0].type([shift.literal_value] * vector.count))
+        return builder.trunc(shifted, context.get_value_type(result))
 
-    return kind(a, a, a, a), emit
+    return (result(vector, shift), emit) if isinstance(shift, types.IntegerLiteral) else None
 
 
 @intrinsic
@@ -182,10 +148,33 @@ def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """Lane by lane, ``then if a > b else otherwise``. NaN is never greater."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        compare = builder.fcmp_ordered if a.dtype == types.float64 else builder.icmp_signed
+        compare = builder.fcmp_ordered if a.dtype == types.float64 else builder.icmp_unsigned
         return builder.select(compare(">", args[0], args[1]), args[2], args[3])
 
     return then(a, b, then, otherwise), emit
+
+
+@intrinsic
+def fold(_: Any, vector: Any) -> Any:
+    """Lane by lane, the larger of the two halves of a vector of doubles."""
+    half = vector.count // 2
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        a, b = (_shuffle(builder, args[0], args[0], range(k, k + half)) for k in (0, half))
+        return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+    return Vector(vector.dtype, half)(vector), emit
+
+
+@intrinsic
+def nonzero(_: Any, vector: Any) -> Any:
+    """An integer whose k-th bit tells whether lane k is not zero."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        lanes = builder.icmp_unsigned("!=", args[0], args[0].type(None))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(vector.count)), ir.IntType(64))
+
+    return types.uint64(vector), emit
 
 
 @intrinsic

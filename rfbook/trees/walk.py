@@ -5,8 +5,10 @@ from numpy import uint64
 
 from rfbook.trees.data import Batch
 from rfbook.trees.jit import Array, kernel
+from rfbook.trees.memory import prefetch
 
 _GROUP = 128  # rows that walk together
+_NARROW = 32  # with no more covariates, a group's rows are fetched whole before it sets out
 _STRIDE = 6  # steps that they take before those that have arrived drop out
 
 
@@ -21,6 +23,9 @@ def _walk(roots: Array, all_nodes: Array, X: Array, rows: Array, at: Array, leav
             walking = uint64(min(_GROUP, len(X) - first))
             for i in range(walking):
                 rows[i], at[i] = uint64(first) + i, 0
+            if p <= _NARROW:
+                for cell in range(uint64(first) * p, (uint64(first) + walking) * p, uint64(8)):
+                    prefetch(X, cell)
             while walking:
                 for _ in range(_STRIDE):
                     for i in range(walking):

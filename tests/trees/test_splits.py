@@ -87,9 +87,10 @@ def test_targets_of_very_different_sizes_are_all_resolved():
     check_forest(model, X, y[:, None])
 
 
-@pytest.mark.parametrize("n", [2**20 - 1, 2**20, 2**20 + 9])
+@pytest.mark.parametrize("n", [2**18 - 1, 2**18, 2**19 + 9])
 def test_the_cut_is_right_on_both_sides_of_the_weight_that_a_tag_holds(n):
     x = np.arange(n, dtype=float)
-    stump = ForestRegressor(1, max_depth=1, bootstrap=False).fit(x[:, None], x >= n - 2).trees_[0]
-    assert stump.threshold[0] == n - 2.5
-    assert stump.weight.tolist() == [n, n - 2, 2]
+    for left in (2, n // 2, n - 2):
+        model = ForestRegressor(1, max_depth=1, bootstrap=False).fit(x[:, None], x >= left)
+        assert model.trees_[0].threshold[0] == left - 0.5
+        assert model.trees_[0].weight.tolist() == [n, left, n - left]
