@@ -4,6 +4,7 @@ A run goes ``experiment`` (what to do), ``replicate`` (fit and score), ``estimat
 statistics), ``result`` (what you get). The other modules spread the work and keep it.
 """
 
+from rfbook.simulation.earlier import reopen
 from rfbook.simulation.estimate import Estimate
 from rfbook.simulation.experiment import Experiment
 from rfbook.simulation.result import Result
@@ -11,4 +12,14 @@ from rfbook.simulation.runner import run, simulate
 from rfbook.simulation.shipped import Shipped
 from rfbook.simulation.studies import Study, study
 
-__all__ = ["Estimate", "Experiment", "Result", "Shipped", "Study", "run", "simulate", "study"]
+__all__ = [
+    "Estimate",
+    "Experiment",
+    "Result",
+    "Shipped",
+    "Study",
+    "reopen",
+    "run",
+    "simulate",
+    "study",
+]

@@ -6,7 +6,7 @@ import pickle
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
@@ -39,10 +39,15 @@ _CLASS_NOTES = {
 }
 
 
-def fingerprint(experiment: Experiment) -> str:
+def maker() -> list[str]:
+    """What a result depends on besides its experiment: this code, and NumPy's version."""
+    return [CODE_DIGEST, np.__version__]
+
+
+def fingerprint(experiment: Experiment, made_by: Sequence[str] | None = None) -> str:
     """A hash that changes with the settings, the engine, or any code or value they reach."""
     scenario = experiment.scenario
-    parts = [CODE_DIGEST, np.__version__, experiment.settings(), experiment.models()]
+    parts = [*(made_by or maker()), experiment.settings(), experiment.models()]
     return digest([*parts, scenario.f, scenario.covariates, scenario.raw_sigma_f])
 
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from rfbook.simulation.estimators import summarise
 from rfbook.simulation.experiment import Experiment
+from rfbook.simulation.fingerprint import maker
 from rfbook.simulation.moments import Group
 from rfbook.simulation.replicate import Bench
 from rfbook.simulation.result import Result
@@ -36,7 +37,7 @@ class Job:
         arrays = self.store.get(self.key)
         if arrays is None or not self._still_holds(arrays["check"], 0):
             return None
-        return Result(self.bench.experiment, arrays)
+        return Result(self.bench.experiment, {k: v for k, v in arrays.items() if k != "made_by"})
 
     def resume(self) -> list[range]:
         """Take up the groups that the store has, and return the others."""
@@ -80,7 +81,7 @@ class Job:
                 f"the cluster's results for {bench.experiment.scenario} differ from this "
                 "machine's: its workers hold other code, or f or a learner is not seeded"
             )
-        self.store.put(self.key, arrays)
+        self.store.put(self.key, {**arrays, "made_by": np.array(maker())})
         self._discard_groups()
         return Result(bench.experiment, arrays)
 

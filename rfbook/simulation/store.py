@@ -33,6 +33,11 @@ class FolderStore:
     def _path(self, name: str) -> Path:
         return self.folder / f"rfbook-{name}.npz"
 
+    def results(self) -> list[str]:
+        """The names of the finished results, newest first. Those of their parts have a hyphen."""
+        paths = sorted(self.folder.glob("rfbook-*.npz"), key=os.path.getmtime, reverse=True)
+        return [name for path in paths if "-" not in (name := path.stem.removeprefix("rfbook-"))]
+
     def get(self, name: str) -> Arrays | None:
         """An entry, or None if it is missing or damaged."""
         try:
