@@ -19,7 +19,7 @@ from rfbook.trees.data import Batch
 from rfbook.trees.jit import Array, kernel, step, tailored_step
 from rfbook.trees.memory import load, load_2, load_32, prefetch, skip, store, store_at
 from rfbook.trees.ranking import BITS, BLOCK, Ranking, points_above, rank_thresholds, tabulate
-from rfbook.trees.simd import WORDS, count_ones, splat, vector
+from rfbook.trees.simd import LANES, WORDS, count_ones, splat, vector
 from rfbook.trees.threads import borrow
 
 _TOGETHER = 8  # trees whose leaf values are added in one pass over a block
@@ -101,7 +101,7 @@ def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) 
     store(bits, 1, twos)
     store(bits, 2, fours)
     for half in range(2):  # half the points at a time, so that they stay in registers
-        _transpose(skip(bits, half * WORDS // 2).view(uint64), digits)
+        _transpose(skip(bits.view(uint64), half * LANES), digits)
 
 
 @tailored_step
@@ -114,24 +114,18 @@ def _transpose(bits: Array, digits: int) -> None:
         store(bits, 2 * j, load(bits, 2 * j) ^ load(bits, 2 * j + 2))
     for j in range(digits, BITS):
         store(bits, 2 * j, splat(uint64(0)))
-    _swap_squares(bits, digits, 1, 0x5555555555555555)
-    _swap_squares(bits, digits, 2, 0x3333333333333333)
-    _swap_squares(bits, digits, 4, 0x0F0F0F0F0F0F0F0F)
-    _swap_squares(bits, BITS, 8, 0x00FF00FF00FF00FF)
+    for power in range(4):  # swap the off-diagonal squares of side 1, 2, 4 and 8
+        size = 1 << power
+        shift, keep = splat(uint64(size)), splat(~uint64(0) // uint64((1 << size) + 1))
+        for pair in range(BITS // 2):
+            row = pair + (pair & -size)
+            if row < digits:
+                upper, lower = load(bits, 2 * row), load(bits, 2 * (row + size))
+                change = ((upper >> shift) ^ lower) & keep
+                store(bits, 2 * row, upper ^ (change << shift))
+                store(bits, 2 * (row + size), lower ^ change)
     for j in range(BITS):
         store(bits, 2 * j, load(bits, 2 * j) << splat(uint64(1)))
-
-
-@tailored_step
-def _swap_squares(bits: Array, rows: int, size: int, mask: int) -> None:
-    """One round of transposing: swap the off-diagonal squares of one size."""
-    shift, keep = splat(uint64(size)), splat(uint64(mask))
-    for pair in range(rows // 2):
-        row = 2 * (pair + (pair & -size))
-        upper, lower = load(bits, row), load(bits, row + 2 * size)
-        change = ((upper >> shift) ^ lower) & keep
-        store(bits, row, upper ^ (change << shift))
-        store(bits, row + 2 * size, lower ^ change)
 
 
 @step
@@ -139,8 +133,9 @@ def _add_leaves(values: Array, starts: Array, numbers: Array, totals: Array) -> 
     """Add eight trees' leaf values to four points at a time, whose words come in one load."""
     word = uint64(0xFFFF)
     own = (
-        values[starts[0] :], values[starts[1] :], values[starts[2] :], values[starts[3] :],
-        values[starts[4] :], values[starts[5] :], values[starts[6] :], values[starts[7] :],
+        skip(values, 2 * starts[0]), skip(values, 2 * starts[1]), skip(values, 2 * starts[2]),
+        skip(values, 2 * starts[3]), skip(values, 2 * starts[4]), skip(values, 2 * starts[5]),
+        skip(values, 2 * starts[6]), skip(values, 2 * starts[7]),
     )  # fmt: skip
     for four in range(len(totals) >> 2):
         sums = skip(totals, 8 * four)

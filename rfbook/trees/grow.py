@@ -10,12 +10,11 @@ from numpy import uint64
 
 from rfbook.trees.data import NODE, Batch, Rules
 from rfbook.trees.finish import average_leaves, write_nodes
-from rfbook.trees.grid import FINE, put_on_grid
 from rfbook.trees.jit import Array, kernel, step
 from rfbook.trees.memory import skip
 from rfbook.trees.partition import mark, no_marks, partition
 from rfbook.trees.random import below, draw_sample, random_bits
-from rfbook.trees.search import NO_CUT, best_split
+from rfbook.trees.search import best_split
 from rfbook.trees.threads import borrow
 from rfbook.trees.training import SLACK, Training, outputs, row_of
 from rfbook.trees.workspace import Workspace, workspace
@@ -40,11 +39,24 @@ def grow(data: Training, rules: Rules, seeds: Array) -> Batch:
 @kernel
 def _grow(data: Training, rules: Rules, seeds: Array, work: Workspace, batch: Batch) -> None:
     for tree in range(len(seeds)):
-        root = batch.roots[tree]
+        root, splits = batch.roots[tree], uint64(0)
         state = draw_sample(seeds[tree], rules.sample_size, rules.replace, work.counts)
-        sample = work.sample[: _plant(data, rules, work)]
-        splits = _split_nodes(data, rules, state, work, batch.weight[root:])
-        batch.roots[tree + 1] = end = root + 2 * splits + 1
+        sample, weights = work.sample[: _plant(data, rules, work)], batch.weight[root:]
+        weights[0], level = rules.sample_size, 0 if rules.sample_size > rules.nodesize else -1
+
+        while level >= 0:  # split nodes, depth first, until all are leaves
+            this, totals = work.pending[uint64(level)], work.totals[uint64(level)]
+            state, coin = random_bits(state)
+            _draw_covariates(work.drawn, uint64(rules.mtry), coin, work.salts[0])
+            lists, size, weight = skip(work.lists, this.start), this.size, this.weight
+            feature, w = best_split(data, work, lists, size, rules.mtry, totals, weight, coin)
+            if w == 0:
+                level -= 1
+                continue
+            level += _split(data, rules, work, uint64(level), splits, feature, w, weights)
+            splits += _ONE
+
+        batch.roots[tree + 1] = end = root + 2 * np.int64(splits) + 1
         write_nodes(data.X, work.splits[:splits], work.member, batch.nodes[root:])
         for k in range(outputs(data)):
             average_leaves(data, k, sample, work, batch.weight[root:end], batch.value[root:])
@@ -77,87 +89,57 @@ def _plant(data: Training, rules: Rules, work: Workspace) -> np.int64:
 
 
 @step
-def _split_nodes(
-    data: Training, rules: Rules, state: uint64, work: Workspace, weights: Array
-) -> np.int64:
-    """Split nodes, depth first, until all are leaves. Returns the number of splits."""
-    p, nodesize, made = uint64(data.X.shape[1]), uint64(rules.nodesize), uint64(0)
-    weights[0], level = rules.sample_size, 0 if rules.sample_size > rules.nodesize else -1
-
-    while level >= 0:
-        this, totals = work.pending[uint64(level)], work.totals[uint64(level)]
-        weight, size, start = this.weight, this.size, this.start
-        lists = skip(work.lists, start)
-
-        # 1. Draw covariates, by the first steps of a Fisher-Yates shuffle. Bagging takes them all.
-        state, coin = random_bits(state)
-        for j in range(uint64(rules.mtry) if uint64(rules.mtry) < p else uint64(0)):
-            other = j + below(coin * work.salts[0, j], p - j)
-            work.drawn[j], work.drawn[other] = work.drawn[other], work.drawn[j]
-
-        # 2. Search them. The best cut has weight w on its left.
-        gain, feature, w = _choose(data, work, lists, size, rules.mtry, totals, weight, coin)
-        if gain < 0:
-            level -= 1
-            continue
-        right_is_light, left = uint64(w + w > weight), made + made + _ONE
-        light, heavy = left + right_is_light, left + _ONE - right_is_light
-        light_weight, heavy_weight = min(w, weight - w), max(w, weight - w)
-        weights[light], weights[heavy] = light_weight, heavy_weight
-        work.splits[made].node, work.splits[made].feature = this.node, feature
-        work.heir[light], work.heir[this.owner] = light, heavy
-        made += _ONE
-
-        # 3. Mark the lighter child's rows, walking in from its end of the winning list.
-        entries, colour = skip(lists, feature * size), this.colour ^ _ONE
-        end, inward = (size - _ONE) * right_is_light, _ONE - right_is_light - right_is_light
-        for k in range(outputs(data)):
-            marks, pairs = no_marks(work.colours, colour), work.pairs[k]
-            total, missing, place, moved = 0.0, float(np.int64(light_weight)), end, uint64(0)
-            while True:
-                row = row_of(data, entries[place])
-                total, missing = total + pairs[row].total, missing - pairs[row].weight
-                work.owner[row], marks = light, mark(data, marks, row)
-                place, moved = place + inward, moved + _ONE
-                if missing <= 0:
-                    break
-            work.totals[uint64(level + 1), k], totals[k] = total, totals[k] - total
-        work.member[light], work.member[heavy] = row, row_of(data, entries[place])
-
-        # 4. The heavier child takes this node's place. The lighter, unless a leaf, goes on top.
-        depth, free = this.depth + _ONE, start + size * p + uint64(SLACK)
-        if (np.int64(depth) >= rules.max_depth) | (heavy_weight <= nodesize):
-            level -= 1
-            continue
-        this.node, this.depth, this.weight, this.size = heavy, depth, heavy_weight, size - moved
-        heavy_to = np.int64(start)
-        light_to = np.int64(free) if light_weight > nodesize else _NOWHERE
-        partition(data, lists, size * p, marks, work.to_front, work.lists, light_to, heavy_to)
-        if light_weight > nodesize:
-            level += 1
-            child = work.pending[uint64(level)]
-            child.node, child.depth, child.weight, child.size = light, depth, light_weight, moved
-            child.owner, child.start, child.colour = light, free, colour
-    return np.int64(made)
+def _draw_covariates(drawn: Array, mtry: uint64, coin: uint64, salts: Array) -> None:
+    """The first steps of a Fisher-Yates shuffle. Bagging takes all covariates, in any order."""
+    p = uint64(len(drawn))
+    for j in range(mtry if mtry < p else uint64(0)):
+        other = j + below(coin * salts[j], p - j)
+        drawn[j], drawn[other] = drawn[other], drawn[j]
 
 
 @step
-def _choose(
-    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
-    weight: uint64, coin: uint64,
-) -> tuple[float, uint64, uint64]:  # fmt: skip
-    """A node's best split, as ``best_split`` gives it. The gain is negative if there is none.
+def _split(
+    data: Training, rules: Rules, work: Workspace, level: uint64, number: uint64, feature: uint64,
+    w: uint64, weights: Array,
+) -> int:  # fmt: skip
+    """Cut the top pending node, with weight ``w`` on the left. Returns how many more now wait."""
+    this, totals = work.pending[level], work.totals[level]
+    weight, size, start = this.weight, this.size, this.start
+    right_is_light, left = uint64(w + w > weight), number + number + _ONE
+    light, heavy = left + right_is_light, left + _ONE - right_is_light
+    light_weight = min(w, weight - w)
+    heavy_weight = weight - light_weight
+    weights[light], weights[heavy] = light_weight, heavy_weight
+    work.splits[number].node, work.splits[number].feature = this.node, feature
+    work.heir[light], work.heir[this.owner] = light, heavy
 
-    If the gain is tiny, the node gets a finer grid of its own and is searched again.
-    """
-    classes, regridded, W = 0, False, float(np.int64(weight))
+    # Mark the lighter child's rows, walking in from its end of the winning list.
+    entries, colour = skip(work.lists, start + feature * size), this.colour ^ _ONE
+    end, inward = (size - _ONE) * right_is_light, _ONE - right_is_light - right_is_light
     for k in range(outputs(data)):
-        classes += totals[k] > 0
-    while outputs(data) == 1 or classes > 1:
-        gain, feature, left_weight = best_split(data, work, lists, size, mtry, totals, weight, coin)
-        if gain > FINE / W or gain < 0 or regridded:
-            return gain, feature, left_weight
-        regridded = put_on_grid(data.targets, lists[:size], data.row_mask, W, work.pairs, totals)
-        if not regridded:
-            break
-    return NO_CUT, uint64(0), uint64(0)
+        marks, pairs = no_marks(work.colours, colour), work.pairs[k]
+        total, missing, place, moved = 0.0, float(np.int64(light_weight)), end, uint64(0)
+        while True:
+            row = row_of(data, entries[place])
+            total, missing = total + pairs[row].total, missing - pairs[row].weight
+            work.owner[row], marks = light, mark(data, marks, row)
+            place, moved = place + inward, moved + _ONE
+            if missing <= 0:
+                break
+        work.totals[level + _ONE, k], totals[k] = total, totals[k] - total
+    work.member[light], work.member[heavy] = row, row_of(data, entries[place])
+
+    # The heavier child takes this node's place. The lighter, unless it is a leaf, goes on top.
+    depth, nodesize = this.depth + _ONE, uint64(rules.nodesize)
+    if (np.int64(depth) >= rules.max_depth) | (heavy_weight <= nodesize):
+        return -1
+    this.node, this.depth, this.weight, this.size = heavy, depth, heavy_weight, size - moved
+    lists, count = skip(work.lists, start), size * uint64(data.X.shape[1])
+    free = np.int64(start + count) + SLACK if light_weight > nodesize else _NOWHERE
+    partition(data, lists, count, marks, work.to_front, work.lists, free, np.int64(start))
+    if light_weight <= nodesize:
+        return 0
+    child = work.pending[level + _ONE]
+    child.node, child.depth, child.weight, child.size = light, depth, light_weight, moved
+    child.owner, child.start, child.colour = light, free, colour
+    return 1

@@ -18,13 +18,14 @@ from typing import Any
 import numpy as np
 from numpy import float64, uint64
 
+from rfbook.trees.grid import FINE, put_on_grid
 from rfbook.trees.jit import Array, step
 from rfbook.trees.memory import load, load_2, skip, store, store_at
 from rfbook.trees.simd import fold, if_greater, join, splat, unzip, vector
 from rfbook.trees.training import Training, is_simple, outputs, row_of
 from rfbook.trees.workspace import Workspace
 
-NO_CUT = -1.0
+_NO_CUT = -1.0
 _WHOLE = 2.0**52  # adding this to a whole number puts it in the low bits of a double
 
 
@@ -38,7 +39,7 @@ def _scan(
     A list that is ``alone`` fills the four lanes too: ``b`` is then ``a``, one row further in.
     With several targets, ``squares`` carries the numerators from one call to the next.
     """
-    M, W, best, (low_bits, scramble) = splat(mean), splat(weight), splat(NO_CUT), tag
+    M, W, best, (low_bits, scramble) = splat(mean), splat(weight), splat(_NO_CUT), tag
     first = second = splat(0.0)
     up, down, one, lead = uint64(0), size - uint64(1), uint64(1), uint64(alone)
     here, row_bits = vector((a[up], b[up], a[down], b[down])), a.dtype.type(data.row_mask)
@@ -58,7 +59,7 @@ def _scan(
             if has_ties:  # a cut needs entries that differ in more than their rows
                 there = vector((a[up], b[up], a[down], b[down]))
                 rows = vector((row_bits, row_bits, row_bits, row_bits))
-                tagged, here = if_greater(here ^ there, rows, tagged, splat(NO_CUT)), there
+                tagged, here = if_greater(here ^ there, rows, tagged, splat(_NO_CUT)), there
             best = if_greater(tagged, best, tagged, best)
     return fold(best)
 
@@ -98,30 +99,53 @@ def _scan_all(
 
 
 @step
-def best_split(
-    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
-    weight: uint64, coin: uint64,
-) -> tuple[float, uint64, uint64]:  # fmt: skip
-    """The best gain among the drawn covariates, that covariate, and the weight left of its cut.
-
-    The gain is negative if they are all constant.
-    """
-    top_end = uint64(2**18)  # the bit of a tag that tells the ends apart; the weight is below it
-    while top_end <= weight:
+def _tag(data: Training, weight: uint64, coin: uint64) -> tuple[Any, uint64]:
+    """What tags a node's gains, and the bit of a tag that tells the two ends apart."""
+    top_end = uint64(2**18)  # a cut's weight lies in the bits below
+    while not is_simple(data) and top_end <= weight:
         top_end += top_end
     mask = top_end + top_end - uint64(1)
     # One more bit is always set. It makes NaN, which never wins, of a cut with an empty side.
     low_bits = splat(uint64(mask + mask + uint64(1)).view(float64))
     key = float64(_WHOLE).view(uint64) ^ (coin & mask)
     rising, falling = uint64(key).view(float64), uint64(key ^ top_end).view(float64)
-    tag = low_bits, vector((rising, rising, falling, falling))
-    _scan_all(data, work, lists, size, mtry, totals, float(np.int64(weight)), tag)
+    return (low_bits, vector((rising, rising, falling, falling))), top_end
 
+
+@step
+def _winner(found: Array, mtry: int, mask: uint64, coin: uint64, salts: Array) -> uint64:
+    """The place of the best gain. Covariates that tie, but for their tags, draw lots."""
     winner, top = uint64(0), np.int64(-1)
     for j in range(uint64(mtry)):
-        lot = (coin * work.salts[1, j]) >> uint64(45)  # tied covariates draw lots
-        bits = np.int64((float64(work.found[j]).view(uint64) | mask) ^ lot)  # ordered as gains are
+        lot = (coin * salts[j]) >> uint64(45)
+        bits = np.int64((float64(found[j]).view(uint64) | mask) ^ lot)  # ordered as the gains are
         winner, top = (uint64(j), bits) if bits > top else (winner, top)
-    tagged = work.found[winner]
-    cut = ~(float64(tagged).view(uint64) ^ coin) & mask
-    return tagged, uint64(work.drawn[winner]), weight - (cut - top_end) if cut & top_end else cut
+    return winner
+
+
+@step
+def best_split(
+    data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
+    weight: uint64, coin: uint64,
+) -> tuple[uint64, uint64]:  # fmt: skip
+    """The best of the drawn covariates, and the weight left of its cut: 0 if there is no split.
+
+    If the best gain is tiny, the node gets a finer grid of its own and is searched again.
+    """
+    (tag, top_end), W = _tag(data, weight, coin), float(np.int64(weight))
+    mask, classes, regridded = top_end + top_end - uint64(1), 0, False
+    for k in range(outputs(data)):
+        classes += totals[k] > 0
+    while outputs(data) == 1 or classes > 1:
+        _scan_all(data, work, lists, size, mtry, totals, W, tag)
+        winner = _winner(work.found, mtry, mask, coin, work.salts[1])
+        gain = work.found[winner]
+        if gain > FINE / W or (regridded and gain >= 0):
+            cut = ~(float64(gain).view(uint64) ^ coin) & mask
+            return uint64(work.drawn[winner]), weight - (cut - top_end) if cut & top_end else cut
+        if gain < 0:  # the drawn covariates are constant
+            break
+        regridded = put_on_grid(data.targets, lists[:size], data.row_mask, W, work.pairs, totals)
+        if not regridded:  # so is the target
+            break
+    return uint64(0), uint64(0)
