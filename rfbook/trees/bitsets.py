@@ -76,9 +76,10 @@ def _make_plan(
 
 @tailored_step
 def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) -> None:
-    """Make ``bits[j]`` the points whose leaf has a 1 as digit j, less the same for digit j + 1.
+    """Leave in ``bits`` a word for each point: its leaf, doubled to index the plan's values.
 
-    Counting upwards, that difference (the Gray code) flips at the odd multiples of 2**j.
+    The leaf is first spelt in Gray code, with a set of points for each digit. Counting upwards,
+    digit j of that code flips at the odd multiples of 2**j, so each fence flips just one.
     """
     beyond, ones = splat(uint16(0xFFFF)), splat(uint16(0))
     twos = fours = ones
@@ -106,7 +107,7 @@ def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) 
 
 @tailored_step
 def _transpose(bits: Array, digits: int) -> None:
-    """From a set of points for each digit to a word for each point: its leaf, doubled.
+    """From a set of points for each digit to a doubled binary number for each point.
 
     The rows of this matrix of bits are the vectors 0, 2, 4 and so on.
     """
