@@ -13,11 +13,14 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
 
 def thread_count(n_jobs: Any) -> int:
     """How many threads ``n_jobs`` asks for, by scikit-learn's convention."""
-    from joblib import effective_n_jobs  # slow to import, and reading results does not need it
+    import joblib  # slow to import, and reading results does not need it
 
     whole = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
     if n_jobs is not None and (not whole or n_jobs == 0):
         raise ValueError(
             f"n_jobs must be a number of threads, -1 for all cores or None; got {n_jobs!r}"
         )
-    return int(effective_n_jobs(n_jobs))
+    # These are threads, which any process may start; joblib's default counts processes.
+    if n_jobs is None:
+        return int(joblib.effective_n_jobs(None))
+    return int(n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1))
