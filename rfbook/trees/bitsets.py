@@ -16,7 +16,7 @@ import numpy as np
 from numpy import uint16, uint32, uint64
 
 from rfbook.trees.data import Batch
-from rfbook.trees.jit import Array, kernel, step, tailored_step
+from rfbook.trees.jit import Array, kernel, step
 from rfbook.trees.memory import load, load_2, load_32, prefetch, skip, store, store_at
 from rfbook.trees.ranking import BITS, BLOCK, Ranking, points_above, rank_thresholds, tabulate
 from rfbook.trees.simd import LANES, WORDS, count_ones, splat, vector
@@ -24,6 +24,8 @@ from rfbook.trees.threads import borrow
 
 _TOGETHER = 8  # trees whose leaf values are added in one pass over a block
 _STEPS = 8  # fences are numbered in steps of 8 bytes, which a processor scales for nothing
+_CACHED = 8  # with more covariates than this, their directories drop out of the cache
+_AHEAD = 64  # and are fetched this many splits before they are needed
 
 _SPLIT = np.dtype([("rank", uint32), ("fence", uint16), ("outer", uint16)], align=True)
 _SPAN = np.dtype([("first", uint32), ("leaves", uint32)], align=True)
@@ -74,7 +76,7 @@ def _make_plan(
         plan.starts[tree + 1] = plan.starts[tree] + 1
 
 
-@tailored_step
+@step
 def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) -> None:
     """Leave in ``bits`` a word for each point: its leaf, doubled to index the plan's values.
 
@@ -105,7 +107,7 @@ def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) 
         _transpose(skip(bits.view(uint64), half * LANES), digits)
 
 
-@tailored_step
+@step
 def _transpose(bits: Array, digits: int) -> None:
     """From a set of points for each digit to a doubled binary number for each point.
 
@@ -166,6 +168,8 @@ def _score(
                 leaves, splits = plan.starts[first + t + 1] - start, skip(plan.splits, start)
                 store(passes, leaves - 1, splat(uint16(0)))  # no point passes the last fence
                 for s in range(leaves - 1):
+                    if len(table) > _CACHED:
+                        prefetch(directory, splits[s + _AHEAD].rank // 32)  # harmless past the end
                     above = points_above(splits[s].rank, directory, table)
                     outer = load_32(passes, WORDS // _STEPS * splits[s].outer)
                     store_at(passes, WORDS // _STEPS * splits[s].fence, above | outer)
@@ -186,7 +190,7 @@ def add_moments(batch: Batch, most: int, ranking: Ranking, totals: Array) -> Non
     size = (len(batch.nodes) + trees) // 2 + _TOGETHER
     starts = np.empty(trees + -trees % _TOGETHER + 1, np.int64)
     values = borrow("leaves", 2 * size, float).reshape(size, 2)
-    plan = _Plan(starts, borrow("splits", size, _SPLIT), values)
+    plan = _Plan(starts, borrow("splits", size + _AHEAD, _SPLIT), values)
     parents, features, ranks = np.empty((3, most), uint32)
     spans, thresholds = np.empty(2 * most, _SPAN), np.empty(most)
     _make_plan(batch, ranking, plan, spans, parents, features, thresholds, ranks)

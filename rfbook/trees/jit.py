@@ -1,12 +1,16 @@
 """How the kernels are compiled: on first use, once, and without the interpreter lock."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba import njit
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -24,7 +28,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # numba names its cache after the function and would miss an edit to a step in another file.
     function.__qualname__ += f"_{ENGINE_DIGEST}"
-    compiled: Any = njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
         compiled.enable_caching()
     return compiled
@@ -32,10 +36,34 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, into the body of its caller."""
-    return register_jitable(**_OPTIONS, forceinline=True)(function)
+    return register_jitable(forceinline=True, pipeline_class=_StepCompiler, **_OPTIONS)(function)
 
 
-def tailored_step(function: Callable[..., Any]) -> Any:
-    """A step that is compiled anew for each constant that it is given, so that its loops unroll."""
-    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-    return njit(**options)(function)
+class _KernelCompiler(Compiler):
+    """Compiling makes millions of objects, and searching them for garbage takes a tenth of it."""
+
+    def compile_extra(self, function: Any) -> Any:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+class _StepCompiler(Compiler):
+    """A step is optimised only inside its kernel, where its constant arguments are known."""
+
+    def define_pipelines(self) -> Any:
+        self.state.library = _InlineOnly(self.state.targetctx.codegen(), "step")
+        return super().define_pipelines()
+
+
+class _InlineOnly(JITCodeLibrary):
+    """Code that gets neither optimised nor turned into machine code by itself."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.external and not function.is_declaration:
+                function.linkage = Linkage.available_externally

@@ -81,11 +81,11 @@ def rank_thresholds(ranking: Ranking, features: Array, thresholds: Array, ranks:
 def tabulate(order: Array, table: Array) -> None:
     """Make ``table[j, r]`` the set of a block's points but for the r lowest in covariate j."""
     for j in range(len(order)):
-        points = splat(uint16(0))
-        store(table[j], BLOCK, points)
-        for r in range(BLOCK - 1, -1, -1):
-            points = points | load(_SINGLE, order[j, uint64(r)])
-            store(table[j], r, points)
+        points = splat(uint16(0xFFFF))
+        store(table[j], 0, points)
+        for r in range(BLOCK):
+            points = points ^ load(_SINGLE, order[j, r])
+            store(table[j], r + 1, points)
 
 
 @step
