@@ -45,7 +45,7 @@ load, store = _loader(Vector, True), _storer(True)  # load(array, k) is the arra
 store_at = _storer(False)
 load_2 = _loader(lambda _: Vector(types.float64, 2))  # two doubles, or a record of two
 load_32 = _loader(lambda dtype: Vector(dtype, 32))
-load_16_bytes = _loader(lambda dtype: Vector(dtype, 128 // dtype.bitwidth))
+load_few = _loader(lambda dtype: Vector(dtype, min(8, 256 // dtype.bitwidth)))  # 8, or 4 wide ones
 
 
 @intrinsic
@@ -74,6 +74,6 @@ def skip(_: Any, array: Any, count: Any) -> Any:
 
 
 @intrinsic
-def per_16_bytes(_: Any, array: Any) -> Any:
-    """How many of an array's elements fill 16 bytes, as a constant that the compiler can see."""
-    return types.uint64(array), lambda *_: ir.IntType(64)(128 // array.dtype.bitwidth)
+def bits_of(_: Any, array: Any) -> Any:
+    """The size of an array's elements, as a constant that the compiler can see."""
+    return types.uint64(array), lambda *_: ir.IntType(64)(array.dtype.bitwidth)

@@ -15,11 +15,11 @@ import numpy as np
 from numpy import uint8, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.memory import load, load_16_bytes, load_32, per_16_bytes, store_at
-from rfbook.trees.simd import byte_at, count_ones, if_greater, nonzero, rearrange, splat
+from rfbook.trees.memory import bits_of, load, load_32, load_few, store_at
+from rfbook.trees.simd import byte_at, count_ones, if_greater, nonzero, rearrange, splat, with_lane
 from rfbook.trees.training import FEW_ROWS, Training, is_simple, row_of
 
-_MARKED, _UNMARKED = uint64(0), uint64(16)  # where their orders begin in a row of `to_front`
+_MARKED, _UNMARKED = uint64(0), uint64(8)  # where their shuffles begin in a row of `to_front`
 
 # Row r is bit r // 64 of byte r % 64.
 _ROWS = np.arange(FEW_ROWS)
@@ -45,8 +45,14 @@ def mark(data: Training, marks: Any, row: uint64) -> Any:
 
 
 @step
+def _width(entries: Array) -> uint64:
+    """How many entries ``load_few`` puts in a vector."""
+    return uint64(4 if bits_of(entries) == 64 else 8)
+
+
+@step
 def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
-    """Which of the 64 bytes' worth of entries from ``i`` on are marked, as bits of an integer."""
+    """Which of the four vectors of entries from ``i`` on are marked, as bits of an integer."""
     front, back, colours, colour = marks
     if is_simple(data):
         rows = load_32(entries, i)
@@ -57,10 +63,10 @@ def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
         )
         found = if_greater(byte & splat(uint8(32)), splat(uint8(0)), back, front)
         return nonzero(found & rearrange(load(_BIT, 0), bit))
-    bits, count = uint64(0), uint64(4) * per_16_bytes(entries)
-    for k in range(count):
-        bits += bits + colours[row_of(data, entries[i + count - uint64(1) - k])]
-    return bits if colour else ~bits
+    seen = splat(uint8(0))
+    for k in range(uint64(4) * _width(entries)):
+        seen = with_lane(seen, k, colours[row_of(data, entries[i + k])])
+    return nonzero(seen) if colour else ~nonzero(seen)
 
 
 @step
@@ -72,11 +78,10 @@ def _append(
     A table gives the shuffle that brings them to the front of a vector. The whole vector is
     written, and the next overwrites what was not wanted. So there is no branch to mispredict.
     """
-    width = per_16_bytes(lists)
+    width = _width(lists)
     for k in range(4):
         subset = (bits >> (uint64(k) * width)) & ((uint64(1) << width) - uint64(1))
-        order = load_16_bytes(to_front, uint64(32) * subset + side)
-        store_at(lists, to, rearrange(four[k], order))
+        store_at(lists, to, rearrange(four[k], load_few(to_front, uint64(16) * subset + side)))
         to += count_ones(subset) if side == _MARKED else width - count_ones(subset)
     return to
 
@@ -87,13 +92,12 @@ def partition(
     marked_to: int, others_to: int,
 ) -> None:  # fmt: skip
     """Copy ``count`` entries to two places in ``lists``. A negative place drops that side."""
-    width, i, light, heavy = per_16_bytes(source), uint64(0), uint64(marked_to), uint64(others_to)
+    width, i, light, heavy = _width(source), uint64(0), uint64(marked_to), uint64(others_to)
     ahead = _look_up(data, marks, source, i)
     while i < count:
         four = (
-            load_16_bytes(source, i), load_16_bytes(source, i + width),
-            load_16_bytes(source, i + uint64(2) * width),
-            load_16_bytes(source, i + uint64(3) * width),
+            load_few(source, i), load_few(source, i + width),
+            load_few(source, i + uint64(2) * width), load_few(source, i + uint64(3) * width),
         )  # fmt: skip
         bits, i = ahead, i + uint64(4) * width
         if i < count:  # the next look-up runs while these entries are written

@@ -21,11 +21,12 @@ from numpy import float64, uint64
 from rfbook.trees.grid import FINE, put_on_grid
 from rfbook.trees.jit import Array, step
 from rfbook.trees.memory import load, load_2, skip, store, store_at
-from rfbook.trees.simd import fold, if_greater, join, splat, unzip, vector
+from rfbook.trees.simd import fold, if_greater, join, nonzero, splat, unzip, vector
 from rfbook.trees.training import Training, is_simple, outputs, row_of
 from rfbook.trees.workspace import Workspace
 
 _NO_CUT = -1.0
+_LONG = 256  # in a longer list, runs of ties are long enough to be worth jumping over
 _WHOLE = 2.0**52  # adding this to a whole number puts it in the low bits of a double
 
 
@@ -42,25 +43,29 @@ def _scan(
     M, W, best, (low_bits, scramble) = splat(mean), splat(weight), splat(_NO_CUT), tag
     first = second = splat(0.0)
     up, down, one, lead = uint64(0), size - uint64(1), uint64(1), uint64(alone)
-    here, row_bits = vector((a[up], b[up], a[down], b[down])), a.dtype.type(data.row_mask)
+    here, rank = vector((a[up], b[up], a[down], b[down])), a.dtype.type(~data.row_mask)
+    rises = ranks = vector((rank, rank, rank, rank))
     for _ in range((size + uint64(2)) >> uint64(2) if alone else size >> one):
         i, j = row_of(data, a[up]), row_of(data, a[down])
         first = (second if alone else first) + join(load_2(pairs, i), load_2(pairs, j))
         i, j = row_of(data, b[up + lead]), row_of(data, b[down - lead])
         second = (first if alone else second) + join(load_2(pairs, i), load_2(pairs, j))
+        place, up, down = up, up + one + lead, down - one - lead
+        if has_ties:  # a cut needs entries that differ in more than their rows
+            there = vector((a[up], b[up], a[down], b[down]))
+            rises, here = (here ^ there) & ranks, there
+            if size > _LONG and not nonzero(rises):
+                continue
         s, w = unzip(first, second)
         gap = s - w * M
-        square = gap * gap + load(squares, up) if carry else gap * gap
+        square = gap * gap + load(squares, place) if carry else gap * gap
         if not last:
-            store(squares, up, square)
-        up, down = up + one + lead, down - one - lead
-        if last:
-            tagged = (square / (w * (W - w)) | low_bits) ^ ((w + splat(_WHOLE)) ^ scramble)
-            if has_ties:  # a cut needs entries that differ in more than their rows
-                there = vector((a[up], b[up], a[down], b[down]))
-                rows = vector((row_bits, row_bits, row_bits, row_bits))
-                tagged, here = if_greater(here ^ there, rows, tagged, splat(_NO_CUT)), there
-            best = if_greater(tagged, best, tagged, best)
+            store(squares, place, square)
+            continue
+        tagged = (square / (w * (W - w)) | low_bits) ^ ((w + splat(_WHOLE)) ^ scramble)
+        if has_ties:
+            tagged = if_greater(rises, ranks ^ ranks, tagged, splat(_NO_CUT))
+        best = if_greater(tagged, best, tagged, best)
     return fold(best)
 
 

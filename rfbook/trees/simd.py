@@ -1,7 +1,7 @@
 """Short vectors for numba: one ``+`` or ``&`` acts on several numbers at once.
 
-This file and ``memory`` are the only ones that speak to the compiler, and the kernels can be read
-without them. They emit LLVM's generic vector operations, which compile for any processor.
+This file and ``memory`` are the only ones that write compiler instructions, and the kernels can be
+read without them. They emit LLVM's generic vector operations, which compile for any processor.
 """
 
 import operator
@@ -95,6 +95,16 @@ def vector(_: Any, numbers: Any) -> Any:
 
 
 @intrinsic
+def with_lane(_: Any, vector: Any, k: Any, value: Any) -> Any:
+    """The vector, with ``value`` in lane ``k``."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.insert_element(args[0], args[2], args[1])
+
+    return vector(vector, k, vector.dtype), emit
+
+
+@intrinsic
 def join(_: Any, first: Any, second: Any) -> Any:
     """Two vectors, end to end."""
     both = Vector(first.dtype, 2 * first.count)
@@ -119,13 +129,16 @@ def unzip(_: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def rearrange(_: Any, vector: Any, choice: Any) -> Any:
-    """The vector whose k-th byte is byte ``choice[k]`` of the given one."""
+    """Cut a vector into a piece for each byte of ``choice``, and put piece ``choice[k]`` k-th."""
+    count = choice.count * choice.dtype.bitwidth // 8
+    pieces = ir.VectorType(ir.IntType(vector.count * vector.dtype.bitwidth // count), count)
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        source, result = builder.bitcast(args[0], args[1].type), args[1].type(None)
-        for k in map(INDEX, range(choice.count)):
-            byte = builder.extract_element(source, builder.extract_element(args[1], k))
-            result = builder.insert_element(result, byte, k)
+        source, result = builder.bitcast(args[0], pieces), pieces(None)
+        order = builder.zext(builder.bitcast(args[1], ir.VectorType(ir.IntType(8), count)), pieces)
+        for k in map(INDEX, range(count)):
+            piece = builder.extract_element(source, builder.extract_element(order, k))
+            result = builder.insert_element(result, piece, k)
         return builder.bitcast(result, args[0].type)
 
     return vector(vector, choice), emit

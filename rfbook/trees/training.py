@@ -11,7 +11,7 @@ from numpy import uint64
 
 from rfbook.trees.grid import PAIR, put_on_grid
 from rfbook.trees.jit import Array, step
-from rfbook.trees.memory import per_16_bytes
+from rfbook.trees.memory import bits_of
 from rfbook.trees.threads import in_threads
 
 FEW_ROWS = 512  # the most in a simple training set: see `is_simple`
@@ -68,7 +68,7 @@ def is_simple(data: Training) -> bool:
 
     Only such a set has 16-bit entries. The compiler sees that, and leaves out what it cannot need.
     """
-    return per_16_bytes(data.order) == 8
+    return bits_of(data.order) == 16
 
 
 @step

@@ -72,10 +72,12 @@ def workspace(data: Training) -> Workspace:
 
 @cache
 def _to_front(entry_bytes: int) -> Array:
-    """For each subset of the entries in 16 bytes: two orders of bytes, with it first and last."""
-    count = 16 // entry_bytes
-    inside = (np.arange(2**count)[:, None] >> np.arange(count) & 1).repeat(entry_bytes, axis=1)
-    return np.argsort(np.stack([-inside, inside], axis=1), kind="stable").astype(np.uint8)
+    """For each subset of the entries in a vector: two shuffles, that put it first and last."""
+    # Processors shuffle 16 single bytes, or 8 pieces of four bytes, in one instruction.
+    count, pieces = {2: (8, 2), 4: (8, 1), 8: (4, 2)}[entry_bytes]
+    inside = (np.arange(2**count)[:, None] >> np.arange(count) & 1).repeat(pieces, axis=1)
+    shuffles = np.argsort(np.stack([-inside, inside], axis=1), kind="stable").astype(np.uint8)
+    return shuffles.view(f"u{count * pieces // 8}")  # eight elements each
 
 
 def scratch_bytes(n: int, p: int, outputs: int) -> int:
