@@ -170,11 +170,16 @@ class Forest(BaseEstimator):
         checks.require_memory(16 * math.prod(shape) * outputs, "These predictions")
         return np.zeros((*shape, outputs))
 
-    def _each_part(self, rows: int, work: Callable[[slice], None]) -> None:
-        """Call ``work`` on slices of the rows, short enough for a batch's votes to take 8 MB."""
-        batch, threads = self._batches[0], thread_count(self.n_jobs)
-        size = max(1, 2**20 // ((len(batch.roots) - 1) * batch.value.shape[1]))
-        parts = threads * -(-rows // (threads * min(size, 2**16))) if rows > 256 else 1
+    def _each_part(self, X: Array, work: Callable[[slice], None]) -> None:
+        """Call ``work`` on slices of the rows, short enough for a batch's votes to take 8 MB.
+
+        A slice should stay in the cache while all trees pass, but be worth fetching a tree for.
+        """
+        (rows, p), batch, threads = X.shape, self._batches[0], thread_count(self.n_jobs)
+        trees = len(batch.roots) - 1
+        cached = max(2**21, 8 * batch.nodes.nbytes // trees) // (8 * p)
+        size = max(1, min(2**20 // (trees * batch.value.shape[1]), max(256, cached), 2**16))
+        parts = threads * -(-rows // (threads * size)) if rows > 256 else 1
         size = -(-rows // parts)
         in_threads(work, [slice(first, first + size) for first in range(0, rows, size)], threads)
 
@@ -188,7 +193,7 @@ class Forest(BaseEstimator):
                 for votes in self._votes(batch, X[rows]):
                     own += votes
 
-        self._each_part(len(X), add)
+        self._each_part(X, add)
         return totals / len(self._seeds)
 
     def _each_tree(self, X: Array) -> Array:

@@ -8,7 +8,7 @@ from rfbook.trees.jit import Array, kernel
 from rfbook.trees.memory import prefetch
 
 _GROUP = 128  # rows that walk together
-_NARROW = 32  # with no more covariates, a group's rows are fetched whole before it sets out
+_NARROW = 32  # with no more covariates, a group's rows are fetched whole, and not cell by cell
 _STRIDE = 6  # steps that they take before those that have arrived drop out
 
 
@@ -28,6 +28,8 @@ def _walk(roots: Array, all_nodes: Array, X: Array, rows: Array, at: Array, leav
                     prefetch(X, cell)
             while walking:
                 for _ in range(_STRIDE):
+                    for i in range(walking if p > _NARROW else uint64(0)):
+                        prefetch(X, rows[i] * p + nodes[at[i]].feature)
                     for i in range(walking):
                         node = nodes[at[i]]
                         goes_right = cells[rows[i] * p + node.feature] > node.threshold
