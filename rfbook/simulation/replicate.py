@@ -11,6 +11,7 @@ from rfbook.scenarios.checks import one_per_row
 from rfbook.simulation.experiment import Experiment
 from rfbook.simulation.moments import Group, Moments
 from rfbook.trees import ForestRegressor, RankedPoints
+from rfbook.trees.regressor import moments_of_each
 
 
 class Bench:
@@ -73,16 +74,18 @@ class Bench:
     def _errors(self, replication: int, stop: Event | None) -> tuple[np.ndarray, np.ndarray]:
         """Prediction minus f, and the variance among trees: (learners, test points) each."""
         X, y = self.experiment.training_set(replication)
+        seeds = {name: self.experiment.learner_seed(name, replication) for name in self.models}
+        ours = [(model, seeds[name]) for name, model in self.models.items() if is_ours(model)]
+        moments = moments_of_each(ours, X, y, self.points) if ours else iter([])
         error, spread = np.zeros((2, len(self.models), len(self.X)))
         for row, (name, model) in enumerate(self.models.items()):
             if stop is not None and stop.is_set():
                 raise CancelledError
-            seed = self.experiment.learner_seed(name, replication)
             try:
                 if is_ours(model):
-                    error[row], spread[row] = model.tree_moments(X, y, self.points, seed)
+                    error[row], spread[row] = next(moments)
                 else:
-                    error[row] = self._fit_predict(model, X, y, seed)
+                    error[row] = self._fit_predict(model, X, y, seeds[name])
             except Exception as failure:
                 failure.add_note(f"Raised by the learner {name!r} on {self.experiment.scenario}.")
                 raise

@@ -1,5 +1,6 @@
 """The regression forest."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -128,25 +129,32 @@ class ForestRegressor(RegressorMixin, Forest):
         The trees are those that ``fit`` grows with ``random_state=seed``. They are not kept, and
         the estimator does not change, so several threads may call this at once.
         """
-        X = checks.as_matrix(X)
-        y, (n, p) = _as_target(y, len(X)), X.shape
-        if p != points.X.shape[1]:
-            raise ValueError(f"X has {p} covariates, and the points have {points.X.shape[1]}.")
-        rules, units = self._resolve(n, p), _Units.of(y)
-        data = presort(X, units.measure(y)[None])
-        seeds, size = tree_seeds(seed, self.n_estimators), max(1, min(512, 2**18 // n))
-        totals = points.moments(
-            self._grow(data, rules, seeds[first : first + size], keep=False)
-            for first in range(0, len(seeds), size)
-        )
-        totals /= len(seeds)
-        mean, variance = totals.T
-        variance -= mean**2
-        variance *= units.size**2
-        return units.restore(mean), np.maximum(variance, 0)
+        return next(moments_of_each([(self, seed)], X, y, points))
 
     def _restore(self, values: Array) -> Array:
         return self._units.restore(values)
+
+
+def moments_of_each(
+    seeded: Sequence[tuple[ForestRegressor, int]], X: Any, y: Any, points: RankedPoints
+) -> Iterator[tuple[Array, Array]]:
+    """``tree_moments`` of each forest with its seed, in turn. The rows are sorted only once."""
+    X = checks.as_matrix(X)
+    y, (n, p) = _as_target(y, len(X)), X.shape
+    if p != points.X.shape[1]:
+        raise ValueError(f"X has {p} covariates, and the points have {points.X.shape[1]}.")
+    units, size = _Units.of(y), max(1, min(512, 2**18 // n))
+    data = presort(X, units.measure(y)[None])
+    for forest, seed in seeded:
+        rules, seeds = forest._resolve(n, p), tree_seeds(seed, forest.n_estimators)
+        totals = points.moments(
+            forest._grow(data, rules, seeds[first : first + size], keep=False)
+            for first in range(0, len(seeds), size)
+        )
+        mean, variance = np.divide(totals.T, len(seeds), order="C")
+        variance -= mean**2
+        variance *= units.size**2
+        yield units.restore(mean), np.maximum(variance, 0, out=variance)
 
 
 def _as_target(y: Any, rows: int) -> Array:

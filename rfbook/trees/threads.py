@@ -42,11 +42,11 @@ def borrow(name: str, size: int, dtype: Any) -> Array:
     A simulation would otherwise spend a tenth of its time getting fresh memory from the system.
     The array starts on a cache line.
     """
-    needed = size * np.dtype(dtype).itemsize
     room = vars(_KEPT).get(name)
-    if room is None or len(room) < needed:
-        room = np.empty(needed + needed // 8 + 64, np.uint8)
-        room = room[-room.ctypes.data % 64 :]
-        if needed <= _MOST_KEPT:
+    if room is None or len(room) < size or room.dtype != dtype:
+        needed = (size + size // 8) * np.dtype(dtype).itemsize
+        room = np.empty(needed + 64, np.uint8)
+        room = room[-room.ctypes.data % 64 :][:needed].view(dtype)
+        if size * room.itemsize <= _MOST_KEPT:
             vars(_KEPT)[name] = room
-    return room[:needed].view(dtype)
+    return room[:size]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rfbook import ForestRegressor, Scenario
-from rfbook.simulation import Experiment, Shipped, archive, run
+from rfbook.simulation import Experiment, Shipped, archive, replicate, run
 from tests.simulation.learners import SMALL
 
 
@@ -45,13 +45,12 @@ def test_stale_names_what_has_changed(path, change, stale):
 
 
 def test_a_change_in_the_eighth_digit_is_stale(path, monkeypatch):
-    exact = ForestRegressor.tree_moments
+    exact = replicate.moments_of_each
 
     def nearly(*arguments):
-        mean, spread = exact(*arguments)
-        return mean, spread * (1 + 1e-8)
+        return ((mean, spread * (1 + 1e-8)) for mean, spread in exact(*arguments))
 
-    monkeypatch.setattr(ForestRegressor, "tree_moments", nearly)
+    monkeypatch.setattr(replicate, "moments_of_each", nearly)
     assert Shipped(path, definitions()).stale() == list(definitions())
 
 
