@@ -78,22 +78,24 @@ def other_simulations(programs: list[str]) -> Rows:
         yield from _one_replication(programs, "simulate, other shapes", case, *settings)
 
 
-def table(n: int, tied: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Twenty covariates, rounded to about ten values each if ``tied``, and a noisy target."""
-    X, y = Scenario("mars", p=20).sample(n, seed=n)
+def table(n: int, tied: bool = False, p: int = 20) -> tuple[np.ndarray, np.ndarray]:
+    """Covariates, rounded to about ten values each if ``tied``, and a noisy target."""
+    X, y = Scenario("mars", p=p).sample(n, seed=n)
     return np.round(1.5 * X) if tied else X, y
 
 
 def estimators(programs: list[str]) -> Rows:
-    """Fit, and predict as many new rows, with the default mtry."""
-    sizes = {500: 200, 10_000: 40, 100_000: 10}
+    """Fit, and predict as many new rows."""
+    sizes, jobs = {500: 200, 10_000: 40, 100_000: 10}, {}
     for (n, trees), tied in product(sizes.items(), (False, True)):
         case = f"{n:,} rows{', tied' * tied}, {trees} trees"
-        job = Job(*table(n, tied), table(n + 1, tied)[0][:n], trees, mtry=6)
-        for program in programs:
-            times = time_job(program, job) or (None, None, None)
-            for work, seconds in zip(("fit", "predict", "predict one row"), times, strict=True):
-                yield work, case, program, seconds
+        jobs[case] = Job(*table(n, tied), table(n + 1, tied)[0][:n], trees, mtry=6)
+    wide = Job(*table(2000, p=900), table(2001, p=900)[0][:2000], 60, mtry=30)
+    jobs["2,000 rows, p = 900, m = 30, 60 trees"] = wide
+    for (case, job), program in product(jobs.items(), programs):
+        times = time_job(program, job) or (None, None, None)
+        for work, seconds in zip(("fit", "predict", "predict one row"), times, strict=True):
+            yield work, case, program, seconds
     for n, classes in ((500, 2), (10_000, 2), (10_000, 10), (100_000, 3)):
         X, y = table(n)
         labels = np.argsort(np.argsort(y)) * classes // n

@@ -123,7 +123,7 @@ class Forest(BaseEstimator):
         seeds = tree_seeds(_as_seed(self.random_state), self.n_estimators)
         scratch = 9 * n * p + min(threads, len(seeds)) * scratch_bytes(n, p, outputs)
         checks.require_memory(scratch, f"Growing trees on {n:,} rows and {p:,} covariates")
-        data = presort(X, targets, threads)
+        data = presort(X, targets, rules.mtry, threads)
         # Batches are short, so that the threads finish together and Ctrl-C is heard.
         size = max(
             1, min(64, 2**16 // (n * outputs), 2**20 // (n * p), len(seeds) // (4 * threads))

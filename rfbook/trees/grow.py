@@ -2,7 +2,8 @@
 
 A node holds its rows once for each covariate, in that covariate's order. Growing repeats three
 steps: draw covariates, search their lists for the best cut (``search``), and share the lists
-between the children (``partition``).
+between the children (``partition``). Where few of many covariates are drawn, a node holds a single
+list instead, and makes the others when it draws them (``sort``).
 """
 
 import numpy as np
@@ -15,6 +16,7 @@ from rfbook.trees.memory import skip
 from rfbook.trees.partition import mark, no_marks, partition
 from rfbook.trees.random import below, draw_sample, random_bits
 from rfbook.trees.search import best_split
+from rfbook.trees.sort import DIGIT, sort_rows
 from rfbook.trees.threads import borrow
 from rfbook.trees.training import SLACK, Training, outputs, row_of
 from rfbook.trees.workspace import Workspace, workspace
@@ -32,12 +34,16 @@ def grow(data: Training, rules: Rules, seeds: Array) -> Batch:
     roots, nodes = np.zeros(len(seeds) + 1, np.int64), borrow("nodes", room, NODE)
     weight = borrow("weight", room, np.uint32)
     value = borrow("value", room * columns, float).reshape(room, columns)
-    _grow(data, rules, seeds, workspace(data), Batch(roots, nodes, weight, value))
+    # Given None, numba leaves the sorting out, which a simple training set never needs.
+    places = None if data.order.itemsize == 2 else np.empty(2**DIGIT, np.uint32)
+    _grow(data, rules, seeds, workspace(data), places, Batch(roots, nodes, weight, value))
     return Batch(roots, nodes[: roots[-1]], weight[: roots[-1]], value[: roots[-1]])
 
 
 @kernel
-def _grow(data: Training, rules: Rules, seeds: Array, work: Workspace, batch: Batch) -> None:
+def _grow(
+    data: Training, rules: Rules, seeds: Array, work: Workspace, places: Array | None, batch: Batch
+) -> None:
     for tree in range(len(seeds)):
         root, splits = batch.roots[tree], uint64(0)
         state = draw_sample(seeds[tree], rules.sample_size, rules.replace, work.counts)
@@ -49,17 +55,29 @@ def _grow(data: Training, rules: Rules, seeds: Array, work: Workspace, batch: Ba
             state, coin = random_bits(state)
             _draw_covariates(work.drawn, uint64(rules.mtry), coin, work.salts[0])
             lists, size, weight = skip(work.lists, this.start), this.size, this.weight
+            if places is not None and not data.presorted:  # make the drawn lists, past the rows
+                rows, spare, lists = lists, skip(lists, size), skip(lists, size + size)
+                for j in range(rules.mtry):
+                    covariate = work.drawn[j]
+                    own = skip(lists, covariate * size)
+                    sort_rows(data, rows, size, covariate, own, spare, places)
             feature, w = best_split(data, work, lists, size, rules.mtry, totals, weight, coin)
             if w == 0:
                 level -= 1
                 continue
-            level += _split(data, rules, work, uint64(level), splits, feature, w, weights)
+            level += _split(data, rules, work, uint64(level), splits, lists, feature, w, weights)
             splits += _ONE
 
         batch.roots[tree + 1] = end = root + 2 * np.int64(splits) + 1
         write_nodes(data.X, work.splits[:splits], work.member, batch.nodes[root:])
         for k in range(outputs(data)):
             average_leaves(data, k, sample, work, batch.weight[root:end], batch.value[root:])
+
+
+@step
+def _held(data: Training, size: uint64) -> uint64:
+    """How many entries a node of so many rows holds."""
+    return size * uint64(data.X.shape[1]) if data.presorted else size
 
 
 @step
@@ -79,7 +97,8 @@ def _plant(data: Training, rules: Rules, work: Workspace) -> np.int64:
             pairs[row].total, pairs[row].weight, total = share, count, total + share
             marks = mark(data, marks, uint64(row))
         work.totals[0, k] = total
-    partition(data, data.order, uint64(n * p), marks, work.to_front, work.lists, 0, _NOWHERE)
+    count = _held(data, uint64(n))
+    partition(data, data.order, count, marks, work.to_front, work.lists, 0, _NOWHERE)
     for j in range(p):
         work.drawn[j] = j
     root = work.pending[0]
@@ -99,8 +118,8 @@ def _draw_covariates(drawn: Array, mtry: uint64, coin: uint64, salts: Array) -> 
 
 @step
 def _split(
-    data: Training, rules: Rules, work: Workspace, level: uint64, number: uint64, feature: uint64,
-    w: uint64, weights: Array,
+    data: Training, rules: Rules, work: Workspace, level: uint64, number: uint64, lists: Array,
+    feature: uint64, w: uint64, weights: Array,
 ) -> int:  # fmt: skip
     """Cut the top pending node, with weight ``w`` on the left. Returns how many more now wait."""
     this, totals = work.pending[level], work.totals[level]
@@ -114,7 +133,7 @@ def _split(
     work.heir[light], work.heir[this.owner] = light, heavy
 
     # Mark the lighter child's rows, walking in from its end of the winning list.
-    entries, colour = skip(work.lists, start + feature * size), this.colour ^ _ONE
+    entries, colour = skip(lists, feature * size), this.colour ^ _ONE
     end, inward = (size - _ONE) * right_is_light, _ONE - right_is_light - right_is_light
     for k in range(outputs(data)):
         marks, pairs = no_marks(work.colours, colour), work.pairs[k]
@@ -134,9 +153,9 @@ def _split(
     if (np.int64(depth) >= rules.max_depth) | (heavy_weight <= nodesize):
         return -1
     this.node, this.depth, this.weight, this.size = heavy, depth, heavy_weight, size - moved
-    lists, count = skip(work.lists, start), size * uint64(data.X.shape[1])
+    held, count = skip(work.lists, start), _held(data, size)
     free = np.int64(start + count) + SLACK if light_weight > nodesize else _NOWHERE
-    partition(data, lists, count, marks, work.to_front, work.lists, free, np.int64(start))
+    partition(data, held, count, marks, work.to_front, work.lists, free, np.int64(start))
     if light_weight <= nodesize:
         return 0
     child = work.pending[level + _ONE]

@@ -15,7 +15,7 @@ from rfbook.trees.walk import leaf_values
 CHUNK = 2**14 - BLOCK  # points ranked together
 # Past these limits the points walk down the trees instead.
 MAX_LEAVES = 4096  # bitsets take time in proportion to the leaves, walking to the depth
-MAX_COVARIATES = 256  # each has a table of 33 kB, and they should stay in the cache
+MAX_COVARIATES = 500  # ranking takes a third of a megabyte for each, in each chunk
 
 
 class RankedPoints:

@@ -138,15 +138,17 @@ class ForestRegressor(RegressorMixin, Forest):
 def moments_of_each(
     seeded: Sequence[tuple[ForestRegressor, int]], X: Any, y: Any, points: RankedPoints
 ) -> Iterator[tuple[Array, Array]]:
-    """``tree_moments`` of each forest with its seed, in turn. The rows are sorted only once."""
+    """``tree_moments`` of each forest with its seed, in turn. They share the presorting."""
     X = checks.as_matrix(X)
     y, (n, p) = _as_target(y, len(X)), X.shape
     if p != points.X.shape[1]:
         raise ValueError(f"X has {p} covariates, and the points have {points.X.shape[1]}.")
     units, size = _Units.of(y), max(1, min(512, 2**18 // n))
-    data = presort(X, units.measure(y)[None])
+    data = None
     for forest, seed in seeded:
         rules, seeds = forest._resolve(n, p), tree_seeds(seed, forest.n_estimators)
+        if data is None or not data.presorted:  # which suits only a forest that draws so few
+            data = presort(X, units.measure(y)[None], rules.mtry)
         totals = points.moments(
             forest._grow(data, rules, seeds[first : first + size], keep=False)
             for first in range(0, len(seeds), size)

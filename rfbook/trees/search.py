@@ -150,7 +150,8 @@ def best_split(
             return uint64(work.drawn[winner]), weight - (cut - top_end) if cut & top_end else cut
         if gain < 0:  # the drawn covariates are constant
             break
-        regridded = put_on_grid(data.targets, lists[:size], data.row_mask, W, work.pairs, totals)
+        rows = skip(lists, work.drawn[0] * size)[:size]
+        regridded = put_on_grid(data.targets, rows, data.row_mask, W, work.pairs, totals)
         if not regridded:  # so is the target
             break
     return uint64(0), uint64(0)

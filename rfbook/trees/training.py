@@ -1,7 +1,7 @@
 """A training set, sorted once for all trees.
 
-A list of rows is made of *entries*. The low bits of an entry are the row's number. If some values
-are equal, the high bits are the rank of the row's value, so neighbours show whether they tie.
+A list of rows is made of *entries*. The low bits of an entry are the row's number. The high bits
+are the rank of the row's value, if that is needed: to show whether neighbours tie, or to sort by.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from rfbook.trees.memory import bits_of
 from rfbook.trees.threads import in_threads
 
 FEW_ROWS = 512  # the most in a simple training set: see `is_simple`
+# With more covariates than this for each one drawn, nodes sort their own rows: see `sort`.
+WIDE = 20  # and three times as many in a set that would be simple
 SLACK = 32  # entries past the end of a node's lists that `partition` may read or overwrite
 
 
@@ -26,11 +28,13 @@ class Training(NamedTuple):
     levels: Array  # (outputs, rows): the targets on a grid, as pairs of weight 1
     order: Array  # the rows in rising order of the first covariate, then of the second, and so on
     row_mask: uint64  # the bits of an entry that number its row
+    rank_bits: uint64  # how many bits above those hold its rank
     has_ties: bool
+    presorted: bool  # if not, each covariate's entries in `order` are in the order of their rows
 
 
-def presort(X: Array, targets: Array, threads: int = 1) -> Training:
-    """Sort each covariate, and put the targets on a grid."""
+def presort(X: Array, targets: Array, mtry: int, threads: int = 1) -> Training:
+    """Sort each covariate, for trees that draw ``mtry`` of them, and put the targets on a grid."""
     (n, p), outputs = X.shape, len(targets)
     rows, width = np.empty((p, n), np.uint32), max(1, 2**16 // n)
     parts = [slice(first, first + width) for first in range(0, p, width)]
@@ -43,8 +47,10 @@ def presort(X: Array, targets: Array, threads: int = 1) -> Training:
 
     rises = np.concatenate(in_threads(sort, parts, threads))
     has_ties, row_bits = not rises.all(), (n - 1).bit_length()
-    rank_bits = int(rises.sum(axis=1).max()).bit_length() if has_ties else 0
-    simple = n <= FEW_ROWS and outputs == 1 and not has_ties
+    small = n <= FEW_ROWS and outputs == 1 and not has_ties
+    presorted = p <= (3 if small else 1) * WIDE * mtry
+    simple, ranked = small and presorted, has_ties or not presorted
+    rank_bits = int(rises.sum(axis=1).max()).bit_length() if ranked else 0
     kind = np.uint16 if simple else np.uint32 if row_bits + rank_bits <= 32 else uint64
     order = np.zeros(p * n + SLACK, kind)
     entries = order[: p * n].reshape(p, n)
@@ -52,14 +58,17 @@ def presort(X: Array, targets: Array, threads: int = 1) -> Training:
 
     def rank(part: slice) -> None:
         entries[part, 1:] |= np.cumsum(rises[part], axis=1, dtype=kind) << row_bits
-        entries[part].sort()  # equal values in the order of their rows, which is kind to the cache
+        if presorted:
+            entries[part].sort()  # equal values in the order of their rows: kind to the cache
+        else:
+            np.put_along_axis(entries[part], rows[part], entries[part].copy(), axis=1)
 
-    if has_ties:
+    if ranked:
         in_threads(rank, parts, threads)
     levels, row_mask = np.zeros((outputs, n), PAIR), uint64(2**row_bits - 1)
     levels["weight"] = 1
     put_on_grid(targets, entries[0], row_mask, float(n), levels, np.empty(outputs))
-    return Training(X, targets, levels, order, row_mask, has_ties)
+    return Training(X, targets, levels, order, row_mask, uint64(rank_bits), has_ties, presorted)
 
 
 @step

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from rfbook import ForestRegressor
+from rfbook import ForestClassifier, ForestRegressor
 from rfbook.trees.checks import as_matrix
 from rfbook.trees.training import FEW_ROWS, presort
 
@@ -20,17 +20,27 @@ def table(n, p, values):
     ("n", "p", "values", "bits"),
     [(n, p, n, 16) for n in (63, 64, 65, 256, 257, FEW_ROWS) for p in (1, 2, 7)]
     + [(FEW_ROWS + 1, 7, FEW_ROWS + 1, 32), (FEW_ROWS, 7, FEW_ROWS - 1, 32), (300, 33, 3, 32)]
+    + [(256, 4, 5, 32), (257, 4, 5, 32), (5000, 4, 9, 32)]  # long lists jump over runs of ties
     + [(2**16, 3, 2**16 - 1, 32), (2**16 + 1, 3, 2**15, 32), (2**16 + 1, 3, 2**15 + 1, 64)],
 )
 def test_a_tree_is_that_of_scikit_learn(n, p, values, bits):
     X, y = table(n, p, values)
-    assert presort(as_matrix(X), y[None]).order.itemsize == bits // 8
+    assert presort(as_matrix(X), y[None], p).order.itemsize == bits // 8
     # Nodes stay large, so that no two different partitions tie.
     nodesize = max(8, n // 500)
     ours = ForestRegressor(1, max_features=1.0, nodesize=nodesize, bootstrap=False).fit(X, y)
     theirs = DecisionTreeRegressor(min_samples_split=nodesize + 1).fit(X, y)
     assert ours.trees_[0].n_leaves == theirs.get_n_leaves()
     assert np.allclose(ours.predict(X), theirs.predict(X), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(("n", "values"), [(256, 5), (257, 5), (6000, 5), (6000, 300)])
+def test_long_runs_of_ties_are_jumped_over_for_every_class(n, values):
+    X, y = table(n, 5, values)
+    labels, nodesize = np.digitize(y, [-1, 0, 1]), max(100, n // 20)
+    ours = ForestClassifier(1, max_features=1.0, nodesize=nodesize, bootstrap=False).fit(X, labels)
+    theirs = DecisionTreeClassifier(min_samples_split=nodesize + 1).fit(X, labels)
+    assert np.allclose(ours.predict_proba(X), theirs.predict_proba(X), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("n", [FEW_ROWS, FEW_ROWS + 1])
