@@ -169,7 +169,7 @@ def _score(
                 store(passes, leaves - 1, splat(uint16(0)))  # no point passes the last fence
                 for s in range(leaves - 1):
                     if len(table) > _CACHED:
-                        prefetch(directory, splits[s + _AHEAD].rank // 32)  # harmless past the end
+                        prefetch(directory, splits[s + _AHEAD].rank // 32)
                     above = points_above(splits[s].rank, directory, table)
                     outer = load_32(passes, WORDS // _STEPS * splits[s].outer)
                     store_at(passes, WORDS // _STEPS * splits[s].fence, above | outer)

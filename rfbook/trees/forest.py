@@ -126,7 +126,7 @@ class Forest(BaseEstimator):
         data = presort(X, targets, rules.mtry, threads)
         # Batches are short, so that the threads finish together and Ctrl-C is heard.
         size = max(
-            1, min(64, 2**16 // (n * outputs), 2**20 // (n * p), len(seeds) // (4 * threads))
+            1, min(64, 2**16 // (n * outputs), 2**23 // (n * p), len(seeds) // (4 * threads))
         )
 
         def grow_batch(first: int) -> Batch:

@@ -147,7 +147,7 @@ def moments_of_each(
     data = None
     for forest, seed in seeded:
         rules, seeds = forest._resolve(n, p), tree_seeds(seed, forest.n_estimators)
-        if data is None or not data.presorted:  # which suits only a forest that draws so few
+        if data is None or not data.presorted:  # unsorted lists would not suit a larger mtry
             data = presort(X, units.measure(y)[None], rules.mtry)
         totals = points.moments(
             forest._grow(data, rules, seeds[first : first + size], keep=False)

@@ -44,7 +44,8 @@ def _scan(
     first = second = splat(0.0)
     up, down, one, lead = uint64(0), size - uint64(1), uint64(1), uint64(alone)
     here, rank = vector((a[up], b[up], a[down], b[down])), a.dtype.type(~data.row_mask)
-    rises = ranks = vector((rank, rank, rank, rank))
+    ranks = vector((rank, rank, rank, rank))  # the bits of four entries that hold their ranks
+    rises = zero = ranks ^ ranks
     for _ in range((size + uint64(2)) >> uint64(2) if alone else size >> one):
         i, j = row_of(data, a[up]), row_of(data, a[down])
         first = (second if alone else first) + join(load_2(pairs, i), load_2(pairs, j))
@@ -64,7 +65,7 @@ def _scan(
             continue
         tagged = (square / (w * (W - w)) | low_bits) ^ ((w + splat(_WHOLE)) ^ scramble)
         if has_ties:
-            tagged = if_greater(rises, ranks ^ ranks, tagged, splat(_NO_CUT))
+            tagged = if_greater(rises, zero, tagged, splat(_NO_CUT))
         best = if_greater(tagged, best, tagged, best)
     return fold(best)
 
