@@ -53,6 +53,10 @@ def _make_plan(
         plan.starts[tree + 1] = start + count + 1
         for node in range(len(nodes)):  # the s-th split made the nodes 2s - 1 and 2s
             parents[(nodes[node].left + one) >> one], spans[node].leaves = node, 1
+        for node in range(0, len(nodes), 4):
+            prefetch(nodes, len(nodes) + node)  # the next tree
+            prefetch(batch.value, root + node)
+            prefetch(values, len(nodes) + node)
         for s in range(count, 0, -1):
             both = spans[uint64(2 * s - 1)].leaves + spans[uint64(2 * s)].leaves
             spans[parents[uint64(s)]].leaves = both

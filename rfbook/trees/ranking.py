@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint16, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.memory import load, store
+from rfbook.trees.memory import load, prefetch, store
 from rfbook.trees.simd import WORDS, count_ones, splat
 
 BITS = 16  # in a word of a bitset
@@ -66,10 +66,15 @@ def rank_points(X: Array) -> Ranking:
 def rank_thresholds(ranking: Ranking, features: Array, thresholds: Array, ranks: Array) -> None:
     """Count the points at or below each threshold: find its bucket, then bisect, all in step."""
     width, values = ranking.values.shape[1], ranking.values.flat
-    for s in range(len(ranks)):
+    for s in range(len(ranks)):  # each loop asks for the memory that the next will read
         j = features[s]
         bucket = (thresholds[s] / 2 - ranking.grid[j, 0]) * ranking.grid[j, 1]
-        ranks[s] = j * width + ranking.buckets[j, np.uint32(min(max(bucket, 0.0), width - 1.0))]
+        ranks[s] = j * width + np.uint32(min(max(bucket, 0.0), width - 1.0))
+        prefetch(ranking.buckets, ranks[s])
+    for s in range(len(ranks)):
+        ranks[s] = features[s] * width + ranking.buckets.flat[ranks[s]]
+        prefetch(ranking.values, ranks[s])
+        prefetch(ranking.values, ranks[s] + 8)
     jump = uint64(ranking.reach // 2)
     while jump:
         for s in range(len(ranks)):

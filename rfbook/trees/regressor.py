@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 
 from rfbook.trees import checks
 from rfbook.trees.forest import Forest
-from rfbook.trees.jit import Array
+from rfbook.trees.jit import Array, kernel
 from rfbook.trees.points import RankedPoints
 from rfbook.trees.random import tree_seeds
 from rfbook.trees.training import presort
@@ -153,10 +153,20 @@ def moments_of_each(
             forest._grow(data, rules, seeds[first : first + size], keep=False)
             for first in range(0, len(seeds), size)
         )
-        mean, variance = np.divide(totals.T, len(seeds), order="C")
-        variance -= mean**2
-        variance *= units.size**2
-        yield units.restore(mean), np.maximum(variance, 0, out=variance)
+        mean, variance = np.empty((2, len(totals)))
+        _from_sums(totals, len(seeds), *units, mean, variance)
+        yield mean, variance
+
+
+@kernel
+def _from_sums(
+    totals: Array, trees: int, origin: float, size: float, mean: Array, variance: Array
+) -> None:
+    """Turn sums of predictions and of their squares into moments, in the caller's units."""
+    for i in range(len(totals)):
+        average = totals[i, 0] / trees
+        spread = (totals[i, 1] / trees - average * average) * (size * size)
+        mean[i], variance[i] = average * size + origin, 0.0 if spread < 0 else spread
 
 
 def _as_target(y: Any, rows: int) -> Array:
