@@ -51,12 +51,13 @@ def finished(store):
         return outcome(process)
 
 
-def wait_for_entries(store, parts=()):
+def wait_for_entries(process, store, parts=()):
     """Wait until the store holds one whole result, and these numbered parts of another."""
     for _ in range(10 * PATIENCE):
         numbers = [path.stem.split("-")[2:] for path in store.glob("*.npz")]
         if sorted(numbers) == [[], *([str(part)] for part in parts)]:
             return
+        assert process.poll() is None
         time.sleep(0.1)
     pytest.fail(f"the store holds {sorted(store.iterdir())}")
 
@@ -71,7 +72,7 @@ def unbroken(tmp_path_factory):
 def test_ctrl_c_does_not_wait_for_the_fit_and_keeps_finished_work(tmp_path, unbroken):
     with started(tmp_path, "stall=13") as process:
         assert process.stdout.readline().endswith("stalled\n")
-        wait_for_entries(tmp_path)
+        wait_for_entries(process, tmp_path)
         process.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in process.communicate(timeout=PATIENCE)[1]
     count, bits = finished(tmp_path)
@@ -81,7 +82,7 @@ def test_ctrl_c_does_not_wait_for_the_fit_and_keeps_finished_work(tmp_path, unbr
 def test_kill_9_loses_only_the_group_in_hand(tmp_path, unbroken):
     with started(tmp_path, "stall=13", "eager=1") as process:
         assert process.stdout.readline().endswith("stalled\n")
-        wait_for_entries(tmp_path, parts=range(5))
+        wait_for_entries(process, tmp_path, parts=range(5))
         process.kill()
     assert finished(tmp_path) == (2 + 3, unbroken)  # a check of each, then what was left
     assert len(list(tmp_path.iterdir())) == 2

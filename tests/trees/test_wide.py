@@ -46,7 +46,7 @@ def test_classification_trees_are_the_same(monkeypatch, values):
     check(monkeypatch, ForestClassifier(9, max_features=3), X, np.digitize(y, [-2, 0, 2]))
 
 
-def test_a_table_of_constants_grows_stumps_both_ways(monkeypatch):
+def test_a_table_of_constants_is_split_neither_way(monkeypatch):
     trees = check(monkeypatch, ForestRegressor(2, max_features=1), np.ones((99, 5)), np.arange(99))
     assert [tree.n_leaves for tree in trees] == [1, 1]
 
