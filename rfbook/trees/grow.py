@@ -58,14 +58,13 @@ def _grow(
             if places is not None and not data.presorted:  # make the drawn lists, past the rows
                 rows, spare, lists = lists, skip(lists, size), skip(lists, size + size)
                 for j in range(rules.mtry):
-                    covariate = work.drawn[j]
-                    own = skip(lists, covariate * size)
-                    sort_rows(data, rows, size, covariate, own, spare, places)
-            feature, w = best_split(data, work, lists, size, rules.mtry, totals, weight, coin)
+                    own = skip(lists, work.slots[j] * size)
+                    sort_rows(data, rows, size, work.drawn[j], own, spare, places)
+            winner, w = best_split(data, work, lists, size, rules.mtry, totals, weight, coin)
             if w == 0:
                 level -= 1
                 continue
-            level += _split(data, rules, work, uint64(level), splits, lists, feature, w, weights)
+            level += _split(data, rules, work, uint64(level), splits, lists, winner, w, weights)
             splits += _ONE
 
         batch.roots[tree + 1] = end = root + 2 * np.int64(splits) + 1
@@ -119,7 +118,7 @@ def _draw_covariates(drawn: Array, mtry: uint64, coin: uint64, salts: Array) -> 
 @step
 def _split(
     data: Training, rules: Rules, work: Workspace, level: uint64, number: uint64, lists: Array,
-    feature: uint64, w: uint64, weights: Array,
+    winner: uint64, w: uint64, weights: Array,
 ) -> int:  # fmt: skip
     """Cut the top pending node, with weight ``w`` on the left. Returns how many more now wait."""
     this, totals = work.pending[level], work.totals[level]
@@ -129,11 +128,11 @@ def _split(
     light_weight = min(w, weight - w)
     heavy_weight = weight - light_weight
     weights[light], weights[heavy] = light_weight, heavy_weight
-    work.splits[number].node, work.splits[number].feature = this.node, feature
+    work.splits[number].node, work.splits[number].feature = this.node, work.drawn[winner]
     work.heir[light], work.heir[this.owner] = light, heavy
 
     # Mark the lighter child's rows, walking in from its end of the winning list.
-    entries, colour = skip(lists, feature * size), this.colour ^ _ONE
+    entries, colour = skip(lists, work.slots[winner] * size), this.colour ^ _ONE
     end, inward = (size - _ONE) * right_is_light, _ONE - right_is_light - right_is_light
     for k in range(outputs(data)):
         marks, pairs = no_marks(work.colours, colour), work.pairs[k]

@@ -76,24 +76,24 @@ def _scan_all(
     W: float, tag: Any,
 ) -> None:  # fmt: skip
     """Leave in ``work.found`` the best tagged gain of each drawn covariate."""
-    drawn, found, squares, final = work.drawn, work.found, work.squares, outputs(data) - 1
+    slots, found, squares, final = work.slots, work.found, work.squares, outputs(data) - 1
     one, end = uint64(1), uint64(mtry - 1)
     if is_simple(data) or (final == 0 and not data.has_ties):  # loops without the tests
         pairs, mean = work.pairs[0], totals[0] / W
         for two in range(uint64(mtry >> 1)):
-            a, b = skip(lists, drawn[two + two] * size), skip(lists, drawn[two + two + one] * size)
+            a, b = skip(lists, slots[two + two] * size), skip(lists, slots[two + two + one] * size)
             best = _scan(data, a, b, size, pairs, mean, W, tag, False, False, squares, False, True)
             store_at(found, two + two, best)
         if mtry & 1:
-            a = skip(lists, drawn[end] * size)
+            a = skip(lists, slots[end] * size)
             best = _scan(data, a, a, size, pairs, mean, W, tag, True, False, squares, False, True)
             store_at(found, end, fold(best))
         return
     while final > 0 and totals[final] == 0:
         final -= 1
     for two in range(uint64((mtry + 1) >> 1)):
-        a = skip(lists, drawn[two + two] * size)
-        b, carry = skip(lists, drawn[min(two + two + one, end)] * size), False
+        a = skip(lists, slots[two + two] * size)
+        b, carry = skip(lists, slots[min(two + two + one, end)] * size), False
         for k in range(final + 1):
             if totals[k] > 0 or k == final:  # an absent class adds nothing
                 best = _scan(
@@ -134,7 +134,7 @@ def best_split(
     data: Training, work: Workspace, lists: Array, size: uint64, mtry: int, totals: Array,
     weight: uint64, coin: uint64,
 ) -> tuple[uint64, uint64]:  # fmt: skip
-    """The best of the drawn covariates, and the weight left of its cut: 0 if there is no split.
+    """The best covariate's place among the drawn, and the weight left of its cut: 0 for no split.
 
     If the best gain is tiny, the node gets a finer grid of its own and is searched again.
     """
@@ -148,10 +148,10 @@ def best_split(
         gain = work.found[winner]
         if gain > FINE / W or (regridded and gain >= 0):
             cut = ~(float64(gain).view(uint64) ^ coin) & mask
-            return uint64(work.drawn[winner]), weight - (cut - top_end) if cut & top_end else cut
+            return winner, weight - (cut - top_end) if cut & top_end else cut
         if gain < 0:  # the drawn covariates are constant
             break
-        rows = skip(lists, work.drawn[0] * size)[:size]
+        rows = skip(lists, work.slots[0] * size)[:size]
         regridded = put_on_grid(data.targets, rows, data.row_mask, W, work.pairs, totals)
         if not regridded:  # so is the target
             break

@@ -36,32 +36,34 @@ class Training(NamedTuple):
 def presort(X: Array, targets: Array, mtry: int, threads: int = 1) -> Training:
     """Sort each covariate, for trees that draw ``mtry`` of them, and put the targets on a grid."""
     (n, p), outputs = X.shape, len(targets)
-    rows, width = np.empty((p, n), np.uint32), max(1, 2**16 // n)
+    order, width = np.zeros(p * n + SLACK, np.uint32), max(1, 2**16 // n)
     parts = [slice(first, first + width) for first in range(0, p, width)]
 
     def sort(part: slice) -> Array:
-        columns = np.ascontiguousarray(X[:, part].T)
-        rows[part] = np.argsort(columns)
-        columns = np.sort(columns)
-        return columns[:, 1:] > columns[:, :-1]
+        """Returns a bit for each pair of neighbours: whether their values differ."""
+        columns = X[:, part].T.copy()
+        order[: p * n].reshape(p, n)[part] = np.argsort(columns)
+        columns.sort()
+        return np.packbits(columns[:, 1:] > columns[:, :-1], axis=1)
 
     rises = np.concatenate(in_threads(sort, parts, threads))
-    has_ties, row_bits = not rises.all(), (n - 1).bit_length()
+    top_ranks = np.bitwise_count(rises).sum(axis=1)
+    has_ties, row_bits = bool(top_ranks.min() < n - 1), (n - 1).bit_length()
     small = n <= FEW_ROWS and outputs == 1 and not has_ties
     presorted = p <= (3 if small else 1) * WIDE * mtry
     simple, ranked = small and presorted, has_ties or not presorted
-    rank_bits = int(rises.sum(axis=1).max()).bit_length() if ranked else 0
+    rank_bits = int(top_ranks.max()).bit_length() if ranked else 0
     kind = np.uint16 if simple else np.uint32 if row_bits + rank_bits <= 32 else uint64
-    order = np.zeros(p * n + SLACK, kind)
+    order = order.astype(kind, copy=False)
     entries = order[: p * n].reshape(p, n)
-    entries[:] = rows
 
     def rank(part: slice) -> None:
-        entries[part, 1:] |= np.cumsum(rises[part], axis=1, dtype=kind) << row_bits
+        rows, steps = entries[part].copy(), np.unpackbits(rises[part], axis=1, count=n - 1)
+        entries[part, 1:] |= np.cumsum(steps, axis=1, dtype=kind) << row_bits
         if presorted:
             entries[part].sort()  # equal values in the order of their rows: kind to the cache
         else:
-            np.put_along_axis(entries[part], rows[part], entries[part].copy(), axis=1)
+            np.put_along_axis(entries[part], rows, entries[part].copy(), axis=1)
 
     if ranked:
         in_threads(rank, parts, threads)

@@ -31,6 +31,7 @@ class Workspace(NamedTuple):
     totals: Array  # (pending nodes, outputs): the sums of their targets
     pairs: Array  # (outputs, rows): what each row adds to those sums and to the weight
     drawn: Array  # the covariates, shuffled
+    slots: Array  # which of a node's lists belongs to each of those
     salts: Array  # (2, covariates): for shuffling, and for breaking ties
     found: Array  # the best gain of each drawn covariate
     squares: Array  # explained in `search`
@@ -47,6 +48,7 @@ class Workspace(NamedTuple):
 def workspace(data: Training) -> Workspace:
     """A workspace for trees on this training set."""
     (n, p), outputs = data.X.shape, len(data.targets)
+    drawn = np.arange(p, dtype=np.uint32)
     return Workspace(
         counts=np.empty(n, np.int32),
         sample=np.empty(n + 1, np.uint32),
@@ -55,7 +57,8 @@ def workspace(data: Training) -> Workspace:
         lists=borrow("lists", 2 * n * p + _STACK * SLACK, data.order.dtype),
         totals=np.empty((_STACK, outputs)),
         pairs=np.empty((outputs, n), PAIR),
-        drawn=np.empty(p, np.uint32),
+        drawn=drawn,
+        slots=drawn if data.presorted else drawn.copy(),  # lists made as drawn are in that order
         salts=salts(p),
         found=np.empty(p + 1),
         squares=np.empty((n // 2 if outputs > 1 else 0, LANES)),
