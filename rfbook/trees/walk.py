@@ -19,6 +19,10 @@ def _walk(roots: Array, all_nodes: Array, X: Array, rows: Array, at: Array, leav
     for tree in range(len(roots) - 1):
         root = roots[tree]
         nodes, ends = all_nodes[root:], leaves[tree]
+        size = roots[tree + 1] - root
+        if size < 4 * len(X):  # most of the tree will be needed, and memory is quickest in order
+            for fourth in range(0, size, 4):
+                prefetch(nodes, fourth)
         for first in range(0, len(X), _GROUP):
             walking = uint64(min(_GROUP, len(X) - first))
             for i in range(walking):
