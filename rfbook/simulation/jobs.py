@@ -37,6 +37,7 @@ class Job:
         arrays = self.store.get(self.key)
         if arrays is None or not self._still_holds(arrays["check"], 0):
             return None
+        self._discard_groups()  # a run that was killed as it finished may have left some
         return Result(self.bench.experiment, {k: v for k, v in arrays.items() if k != "made_by"})
 
     def resume(self) -> list[range]:

@@ -47,6 +47,16 @@ def test_a_stored_result_costs_one_replication(tmp_path, ran):
     assert len(list(tmp_path.iterdir())) == 1
 
 
+def test_parts_left_beside_a_whole_result_are_cleared(tmp_path, monkeypatch):
+    with monkeypatch.context() as killed:  # between writing the result and removing its parts
+        killed.setattr(jobs, "SAVE_EVERY", -1)
+        killed.setattr(jobs.Job, "_discard_groups", lambda job: None)
+        first = simulate(MARS, **SMALL, store=tmp_path)
+    assert len(list(tmp_path.iterdir())) > 1
+    assert same_bits(first, simulate(MARS, **SMALL, store=tmp_path))
+    assert len(list(tmp_path.iterdir())) == 1
+
+
 @pytest.mark.parametrize("on_disk", [True, False])
 def test_an_interrupted_study_goes_on_where_it_stopped(tmp_path, ran, on_disk):
     grid, store = MARS.grid(snr=[1, 2]), tmp_path if on_disk else None
