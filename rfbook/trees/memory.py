@@ -9,6 +9,11 @@ from numba import types
 from rfbook.trees.simd import INDEX, Vector, intrinsic
 
 
+def few(bits: int) -> int:
+    """How many numbers of this size a processor can shuffle in one instruction."""
+    return min(8, 256 // bits)
+
+
 def _address(context: Any, builder: Any, array: Any, args: Any, kind: Any, in_vectors: bool) -> Any:
     """Point at what begins ``args[1]`` vectors, or elements, into the array ``args[0]``."""
     data = context.make_array(array)(context, builder, args[0]).data
@@ -45,7 +50,7 @@ load, store = _loader(Vector, True), _storer(True)  # load(array, k) is the arra
 store_at = _storer(False)
 load_2 = _loader(lambda _: Vector(types.float64, 2))  # two doubles, or a record of two
 load_32 = _loader(lambda dtype: Vector(dtype, 32))
-load_few = _loader(lambda dtype: Vector(dtype, min(8, 256 // dtype.bitwidth)))  # 8, or 4 wide ones
+load_few = _loader(lambda dtype: Vector(dtype, few(dtype.bitwidth)))
 
 
 @intrinsic
@@ -73,7 +78,14 @@ def skip(_: Any, array: Any, count: Any) -> Any:
     return array(array, types.intp), emit
 
 
-@intrinsic
-def bits_of(_: Any, array: Any) -> Any:
-    """The size of an array's elements, as a constant that the compiler can see."""
-    return types.uint64(array), lambda *_: ir.IntType(64)(array.dtype.bitwidth)
+def _constant(of_bits: Callable[[int], int]) -> Any:
+    """Something that follows from the size of an array's elements, for the compiler to see."""
+
+    def find(_: Any, array: Any) -> Any:
+        return types.uint64(array), lambda *_: ir.IntType(64)(of_bits(array.dtype.bitwidth))
+
+    return intrinsic(find)
+
+
+bits_of = _constant(int)  # in an element of the array
+width_of = _constant(few)  # elements in what `load_few` takes from it

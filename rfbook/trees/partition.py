@@ -15,7 +15,7 @@ import numpy as np
 from numpy import uint8, uint64
 
 from rfbook.trees.jit import Array, step
-from rfbook.trees.memory import bits_of, load, load_32, load_few, store_at
+from rfbook.trees.memory import load, load_32, load_few, store_at, width_of
 from rfbook.trees.simd import byte_at, count_ones, if_greater, nonzero, rearrange, splat, with_lane
 from rfbook.trees.training import FEW_ROWS, Training, is_simple, row_of
 
@@ -45,12 +45,6 @@ def mark(data: Training, marks: Any, row: uint64) -> Any:
 
 
 @step
-def _width(entries: Array) -> uint64:
-    """How many entries ``load_few`` puts in a vector."""
-    return uint64(4 if bits_of(entries) == 64 else 8)
-
-
-@step
 def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
     """Which of the four vectors of entries from ``i`` on are marked, as bits of an integer."""
     front, back, colours, colour = marks
@@ -64,7 +58,7 @@ def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
         found = if_greater(byte & splat(uint8(32)), splat(uint8(0)), back, front)
         return nonzero(found & rearrange(load(_BIT, 0), bit))
     seen = splat(uint8(0))
-    for k in range(uint64(4) * _width(entries)):
+    for k in range(uint64(4) * width_of(entries)):
         seen = with_lane(seen, k, colours[row_of(data, entries[i + k])])
     return nonzero(seen) if colour else ~nonzero(seen)
 
@@ -78,7 +72,7 @@ def _append(
     A table gives the shuffle that brings them to the front of a vector. The whole vector is
     written, and the next overwrites what was not wanted. So there is no branch to mispredict.
     """
-    width = _width(lists)
+    width = width_of(lists)
     for k in range(4):
         subset = (bits >> (uint64(k) * width)) & ((uint64(1) << width) - uint64(1))
         store_at(lists, to, rearrange(four[k], load_few(to_front, uint64(16) * subset + side)))
@@ -92,7 +86,7 @@ def partition(
     marked_to: int, others_to: int,
 ) -> None:  # fmt: skip
     """Copy ``count`` entries to two places in ``lists``. A negative place drops that side."""
-    width, i, light, heavy = _width(source), uint64(0), uint64(marked_to), uint64(others_to)
+    width, i, light, heavy = width_of(source), uint64(0), uint64(marked_to), uint64(others_to)
     ahead = _look_up(data, marks, source, i)
     while i < count:
         four = (

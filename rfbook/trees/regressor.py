@@ -154,19 +154,17 @@ def moments_of_each(
             for first in range(0, len(seeds), size)
         )
         mean, variance = np.empty((2, len(totals)))
-        _from_sums(totals, len(seeds), *units, mean, variance)
-        yield mean, variance
+        _from_sums(totals, len(seeds), mean, variance)
+        yield units.restore(mean), variance * units.size**2
 
 
 @kernel
-def _from_sums(
-    totals: Array, trees: int, origin: float, size: float, mean: Array, variance: Array
-) -> None:
-    """Turn sums of predictions and of their squares into moments, in the caller's units."""
+def _from_sums(totals: Array, trees: int, mean: Array, variance: Array) -> None:
+    """Turn sums of predictions and of their squares into moments."""
     for i in range(len(totals)):
         average = totals[i, 0] / trees
-        spread = (totals[i, 1] / trees - average * average) * (size * size)
-        mean[i], variance[i] = average * size + origin, 0.0 if spread < 0 else spread
+        spread = totals[i, 1] / trees - average * average
+        mean[i], variance[i] = average, 0.0 if spread < 0 else spread
 
 
 def _as_target(y: Any, rows: int) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rfbook.trees.grid import PAIR
 from rfbook.trees.jit import Array
+from rfbook.trees.memory import few
 from rfbook.trees.random import salts
 from rfbook.trees.simd import LANES
 from rfbook.trees.threads import borrow
@@ -77,7 +78,7 @@ def workspace(data: Training) -> Workspace:
 def _to_front(entry_bytes: int) -> Array:
     """For each subset of the entries in a vector: two shuffles, that put it first and last."""
     # Processors shuffle 16 single bytes, or 8 pieces of four bytes, in one instruction.
-    count, pieces = {2: (8, 2), 4: (8, 1), 8: (4, 2)}[entry_bytes]
+    count, pieces = few(8 * entry_bytes), entry_bytes // 4 or entry_bytes
     inside = (np.arange(2**count)[:, None] >> np.arange(count) & 1).repeat(pieces, axis=1)
     shuffles = np.argsort(np.stack([-inside, inside], axis=1), kind="stable").astype(np.uint8)
     return shuffles.view(f"u{count * pieces // 8}")  # eight elements each

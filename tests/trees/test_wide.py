@@ -1,5 +1,7 @@
 """With few of many covariates drawn, nodes sort their own rows. The trees are the same."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -61,6 +63,19 @@ def test_a_node_makes_the_same_finer_grid(monkeypatch):
 def test_the_limit_counts_covariates_for_each_one_drawn(n, limit):
     X, y = table(n, limit + 1, n)
     assert is_presorted(X[:, 1:], y[None], 2) and not is_presorted(X, y[None], 2)
+
+
+@pytest.mark.parametrize("mtry", [1, 2000])
+def test_presorting_needs_little_more_than_four_bytes_a_cell(mtry):
+    X, y = table(1500, 2000, 50)
+    X = as_matrix(X)
+    presort(X, y[None], mtry)  # compiles
+    tracemalloc.start()
+    try:
+        presort(X, y[None], mtry)
+        assert tracemalloc.get_traced_memory()[1] < 5 * X.size
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_learner_scores_the_same_whoever_sorted_the_rows():
