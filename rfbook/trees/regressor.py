@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 
 from rfbook.trees import checks
 from rfbook.trees.forest import Forest
-from rfbook.trees.jit import Array, kernel
+from rfbook.trees.jit import Array, kernel, step
 from rfbook.trees.points import RankedPoints
 from rfbook.trees.random import tree_seeds
 from rfbook.trees.training import presort
@@ -154,17 +154,20 @@ def moments_of_each(
             for first in range(0, len(seeds), size)
         )
         mean, variance = np.empty((2, len(totals)))
-        _from_sums(totals, len(seeds), mean, variance)
-        yield units.restore(mean), variance * units.size**2
+        _from_sums(totals, len(seeds), units, mean, variance)
+        yield mean, variance
+
+
+_restore = step(_Units.restore)  # kernels cannot call methods
 
 
 @kernel
-def _from_sums(totals: Array, trees: int, mean: Array, variance: Array) -> None:
-    """Turn sums of predictions and of their squares into moments."""
+def _from_sums(totals: Array, trees: int, units: _Units, mean: Array, variance: Array) -> None:
+    """Turn sums of predictions and of their squares into moments, in the caller's units."""
     for i in range(len(totals)):
         average = totals[i, 0] / trees
-        spread = totals[i, 1] / trees - average * average
-        mean[i], variance[i] = average, 0.0 if spread < 0 else spread
+        spread = (totals[i, 1] / trees - average * average) * (units.size * units.size)
+        mean[i], variance[i] = _restore(units, average), 0.0 if spread < 0 else spread
 
 
 def _as_target(y: Any, rows: int) -> Array:
