@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-import rfbook
 from benchmarks.cases import SECTIONS
 from benchmarks.programs import PROGRAMS, Job, time_job, version
 from rfbook.display.timings import STORED, speedups
@@ -51,7 +50,6 @@ def main() -> None:
     warm_up = Job(np.eye(9), np.arange(9.0), np.eye(9), trees=2, mtry=2)
     for program in programs:
         time_job(program, warm_up)
-    rfbook.simulate(rfbook.Scenario("mars"), replications=2, trees=2, progress=False)
 
     rows = []
     with threadpool_limits(1):

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 
 from benchmarks.programs import Job, time_job
 from benchmarks.stopwatch import best, in_new_python, peak_megabytes
@@ -29,37 +30,58 @@ def _scenario(n: int, p: int) -> Scenario:
     return Scenario("mars" if p >= 5 else "hidden", n=n, p=p)
 
 
-def _one_replication(
-    programs: list[str], work: str, case: str, scenario: Scenario, test_size: int, nodesize: int
-) -> Rows:
-    """Seconds for bagging and the forest to be fitted to one training set, and scored."""
+def _experiment(scenario: Scenario, test_size: int = 10_000, nodesize: int = 5) -> dict[str, Any]:
+    """The arguments of ``simulate`` for bagging and the forest."""
     draws = {"bagging": scenario.p, "forest": max(1, scenario.p // 3)}
-    learners = {
-        k: ForestRegressor(TREES, max_features=m, nodesize=nodesize) for k, m in draws.items()
-    }
-    # A few seconds' worth, over which rfbook's set-up and standard errors are spread.
-    replications = max(32, 300_000 // (scenario.n * (scenario.p + 8)))
-    options: dict[str, Any] = {
-        "learners": learners,
-        "replications": replications,
+    return {
+        "scenario": scenario,
+        "learners": {
+            k: ForestRegressor(TREES, max_features=m, nodesize=nodesize) for k, m in draws.items()
+        },
+        # A few seconds' worth, over which rfbook's set-up and standard errors are spread.
+        "replications": max(32, 300_000 // (scenario.n * (scenario.p + 8))),
         "test_size": test_size,
     }
-    run = partial(simulate, scenario, **options, n_jobs=1, progress=False)
-    yield work, case, "rfbook", best(lambda: run().summary()) / replications
 
-    experiment = Experiment(scenario, **options)
+
+def _ours(options: dict[str, Any]) -> float:
+    """Seconds for both learners to be fitted to one training set, and scored."""
+    run = partial(simulate, **options, n_jobs=1, progress=False)
+    run(replications=2, trees=2)  # compiles, or loads what was compiled
+    return best(lambda: run().summary()) / options["replications"]
+
+
+def _one_replication(programs: list[str], options: dict[str, Any]) -> dict[str, float | None]:
+    """Those seconds, for each program."""
+    seconds: dict[str, float | None] = {"rfbook": _ours(options)}
+    experiment = Experiment(**options)
     (X, y), points = experiment.training_set(0), experiment.test_set()[0]
+    forests = options["learners"].values()
+    jobs = [Job(X, y, points, TREES, forest.max_features, forest.nodesize) for forest in forests]
     for program in programs[1:]:
-        times = [time_job(program, Job(X, y, points, TREES, m, nodesize)) for m in draws.values()]
-        done = [each.fit + each.predict for each in times if each]
-        yield work, case, program, sum(done) if len(done) == len(times) else None
+        done = [times.fit + times.predict for job in jobs if (times := time_job(program, job))]
+        seconds[program] = sum(done) if len(done) == len(jobs) else None
+    return seconds
+
+
+_ONE_SHAPE = """
+from benchmarks.cases import _experiment, _ours, _scenario
+print(_ours(_experiment(_scenario({n}, {p}))))
+"""
 
 
 def simulations(programs: list[str]) -> Rows:
-    """The shapes of the paper."""
+    """The shapes of the paper. rfbook is timed again as if the processor stopped at AVX2."""
     for n, p in product((100, 250, 500), (2, 5, 15, 60)):
-        case = f"n = {n}, p = {p}"
-        yield from _one_replication(programs, "simulate", case, _scenario(n, p), 10_000, 5)
+        case, seconds = (
+            f"n = {n}, p = {p}",
+            _one_replication(programs, _experiment(_scenario(n, p))),
+        )
+        yield from (("simulate", case, *each) for each in seconds.items())
+        if get_host_cpu_features().get("avx2"):
+            target = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
+            seconds["rfbook"] = in_new_python(_ONE_SHAPE.format(n=n, p=p), **target)
+            yield from (("simulate, compiled for AVX2", case, *each) for each in seconds.items())
 
 
 def other_simulations(programs: list[str]) -> Rows:
@@ -75,7 +97,8 @@ def other_simulations(programs: list[str]) -> Rows:
         "50,000 test points": (usual, 50_000, 5),
     }
     for case, settings in cases.items():
-        yield from _one_replication(programs, "simulate, other shapes", case, *settings)
+        seconds = _one_replication(programs, _experiment(*settings))
+        yield from (("simulate, other shapes", case, *each) for each in seconds.items())
 
 
 def table(n: int, tied: bool = False, p: int = 20) -> tuple[np.ndarray, np.ndarray]:
@@ -132,14 +155,20 @@ def scaling(_: list[str]) -> Rows:
 
 def memory(_: list[str]) -> Rows:
     """Peak megabytes of a whole process."""
-    data = "from benchmarks.cases import table; X, y = table(100_000)\n"
-    fits = {
-        "rfbook": "from rfbook import ForestRegressor as F; F(100).fit(X, y)",
+    forests = {
+        "rfbook": "from rfbook import ForestRegressor as F; f = F()",
         "scikit-learn": "from sklearn.ensemble import RandomForestRegressor as F\n"
-        "F(100, max_features=6, min_samples_split=6).fit(X, y)",
+        "f = F(min_samples_split=6)",
     }
-    for program, code in fits.items():
-        yield "peak memory", "fit, 100,000 rows, 100 trees", program, peak_megabytes(data + code)
+    for n, p, m, trees in ((100_000, 20, 6, 100), (20_000, 500, 22, 20), (500, 20, 6, 500)):
+        case = f"fit, {n:,} rows, p = {p}, m = {m}, {trees} trees"
+        with TemporaryDirectory() as folder:  # drawing the data would load rfbook into both
+            np.savez(path := str(Path(folder, "table.npz")), *table(n, p=p))
+            fit = f"""
+import numpy as np
+f.set_params(n_estimators={trees}, max_features={m}).fit(*np.load({path!r}).values())"""
+            for program, forest in forests.items():
+                yield "peak memory", case, program, peak_megabytes(forest + fit)
     code = "from rfbook import *; simulate(Scenario('mars'), replications=5000, progress=False)"
     yield "peak memory", "simulate, 5,000 replications", "rfbook", peak_megabytes(code)
 
@@ -158,7 +187,7 @@ print(time.perf_counter() - start)
 def start_up(_: list[str]) -> Rows:
     """Seconds before any work is done."""
     command = [str(Path(sys.executable).with_name("rfbook")), "--help"]
-    yield "start-up", "rfbook --help", "rfbook", best(lambda: subprocess.check_output(command))
+    yield "start-up", "`rfbook --help`", "rfbook", best(lambda: subprocess.check_output(command))
     with TemporaryDirectory() as cache:
         for case in ("first use (compiles)", "first use in a later process"):
             yield "start-up", case, "rfbook", in_new_python(_FIRST_USE, NUMBA_CACHE_DIR=cache)
