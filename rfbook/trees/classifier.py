@@ -70,7 +70,7 @@ class ForestClassifier(ClassifierMixin, Forest):
         checks.require_memory(41 * len(y) * classes, f"{classes:,} classes on {len(y):,} rows")
         unseen = self._fit(X, (codes == np.arange(classes)[:, None]).astype(np.float64))
         if unseen is not None:
-            self.oob_decision_function_ = unseen
+            self.oob_decision_function_ = unseen = _with_even_ties(unseen)
             correct = (unseen.argmax(axis=1) == codes)[~np.isnan(unseen[:, 0])]
             self.oob_score_ = float(correct.mean()) if len(correct) else np.nan
         return self
@@ -82,7 +82,7 @@ class ForestClassifier(ClassifierMixin, Forest):
 
     def predict_proba(self, X: Any) -> Array:
         """The trees' mean vote for each class: shape (rows, classes)."""
-        return self._average(self._checked(X))
+        return _with_even_ties(self._average(self._checked(X)))
 
     def predict_trees(self, X: Any) -> Array:
         """Each tree's vote for each class: shape (rows, trees, classes)."""
@@ -97,5 +97,15 @@ class ForestClassifier(ClassifierMixin, Forest):
         shares = super()._votes(batch, X)
         if not self._by_consensus():
             return shares
-        largest = np.isclose(shares, shares.max(axis=2, keepdims=True), rtol=1e-12, atol=0)
+        largest = _leading(shares)
         return largest / largest.sum(axis=2, keepdims=True)
+
+
+def _leading(shares: Array) -> Array:
+    """Which classes, along the last axis, have the largest share but for rounding."""
+    return shares >= (1 - 1e-12) * shares.max(axis=-1, keepdims=True)
+
+
+def _with_even_ties(shares: Array) -> Array:
+    """Give the leading classes the very same share, so that rounding picks no winner."""
+    return np.where(_leading(shares), shares.max(axis=-1, keepdims=True), shares)

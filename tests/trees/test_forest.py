@@ -85,6 +85,15 @@ def test_the_two_kinds_of_voting():
 
 
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
+@pytest.mark.parametrize("order", ["abc", "bca", "cab", "gfedcba"])
+@pytest.mark.parametrize("trees", [1, 50])
+def test_of_classes_that_tie_the_first_wins(order, trees):
+    model = ForestClassifier(trees, bootstrap=False).fit(np.zeros((len(order), 1)), list(order))
+    assert model.predict([[0]]) == ["a"]
+    assert len(set(model.predict_proba([[0]])[0])) == 1
+
+
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 @pytest.mark.parametrize("given", [labels, y > 0, np.arange(200) * -7, np.full(200, "only")])
 def test_any_labels_come_back(given):
     assert np.array_equal(ForestClassifier(2, bootstrap=False).fit(X, given).predict(X), given)
