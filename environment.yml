@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - numba
-  - numpy
+  - numpy>=2
   - scipy
   - pandas
   - scikit-learn>=1.9
