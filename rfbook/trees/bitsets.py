@@ -115,7 +115,8 @@ def _spell(passes: Array, leaves: int, values: Array, bits: Array, digits: int) 
 def _transpose(bits: Array, digits: int) -> None:
     """From a set of points for each digit to a doubled binary number for each point.
 
-    The rows of this matrix of bits are the vectors 0, 2, 4 and so on.
+    The rows are the vectors 0, 2, 4 and so on. At each word's place they hold a square of 16 by 16
+    bits, digits by points, and all the squares are transposed at once.
     """
     for j in range(digits - 2, -1, -1):  # from Gray code to binary
         store(bits, 2 * j, load(bits, 2 * j) ^ load(bits, 2 * j + 2))

@@ -129,6 +129,7 @@ def _split(
     heavy_weight = weight - light_weight
     weights[light], weights[heavy] = light_weight, heavy_weight
     work.splits[number].node, work.splits[number].feature = this.node, work.drawn[winner]
+    # Only the lighter child's rows will get a new owner. A row's node is heir[owner[row]].
     work.heir[light], work.heir[this.owner] = light, heavy
 
     # Mark the lighter child's rows, walking in from its end of the winning list.

@@ -49,7 +49,8 @@ def _look_up(data: Training, marks: Any, entries: Array, i: uint64) -> uint64:
     """Which of the four vectors of entries from ``i`` on are marked, as bits of an integer."""
     front, back, colours, colour = marks
     if is_simple(data):
-        rows = load_32(entries, i)
+        # Bits 0 to 4 of a row's number pick a byte, bit 5 the vector, and bits 6 to 8 the bit.
+        rows = load_32(entries, i)  # `rearrange(a, b)` below is NumPy's a[b]
         byte, bit = byte_at(rows, 0), byte_at(rows, 6) & splat(uint8(7))
         front, back = (
             rearrange(front, byte & splat(uint8(31))),

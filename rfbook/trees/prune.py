@@ -1,7 +1,7 @@
 """Limit the number of leaves.
 
-A node's split does not depend on when it is made. So keeping the best splits of a full tree,
-parents first, gives the tree that best-first growth would.
+A node's split depends on its rows and its random draws, not on when it is made. So keeping the best
+splits of a full tree, parents first, gives the tree that best-first growth would from those draws.
 """
 
 from heapq import heappop, heappush

@@ -44,6 +44,7 @@ def rank_points(X: Array) -> Ranking:
         by_rank = np.concatenate([np.argsort(X[:, j]), np.arange(n, width)])
         values[j, :n] = X[by_rank[:n], j]
 
+        # `rank_thresholds` must find a value's bucket by the same steps, so as to round alike.
         halves = values[j, :n] / 2  # their range cannot overflow
         grid[j] = halves[0], (width - 1) / max(halves[-1] - halves[0], 1e-300)
         sizes = np.bincount(((halves - grid[j, 0]) * grid[j, 1]).astype(int), minlength=width)

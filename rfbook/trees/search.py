@@ -10,7 +10,8 @@ exact (see ``grid``), so two covariates that make the same partition tie.
 
 To spare a second pass, each gain is *tagged*: its lowest 20 bits (more in a huge node) are replaced
 by the cut's end and weight, scrambled by the node's random bits. The largest tagged gain then names
-its own cut, and ties within a covariate fall at random.
+its own cut, and ties within a covariate fall at random. In ``_scan`` an OR sets those bits and an
+XOR writes the tag over them; ``best_split`` undoes the XOR to read the weight.
 """
 
 from typing import Any
@@ -36,6 +37,9 @@ def _scan(
     tag: Any, alone: bool, has_ties: bool, squares: Array, carry: bool, last: bool,
 ) -> Any:  # fmt: skip
     """Slide cuts in from both ends of two lists at once. Returns the best tagged gain of each.
+
+    ``first`` holds list a's running (sum, weight) from the bottom and from the top, and ``second``
+    list b's. ``unzip`` regroups them as four sums and four weights. The ends meet in the middle.
 
     A list that is ``alone`` fills the four lanes too: ``b`` is then ``a``, one row further in.
     With several targets, ``squares`` carries the numerators from one call to the next.
@@ -105,8 +109,8 @@ def _scan_all(
 
 
 @step
-def _tag(data: Training, weight: uint64, coin: uint64) -> tuple[Any, uint64]:
-    """What tags a node's gains, and the bit of a tag that tells the two ends apart."""
+def _tag(data: Training, weight: uint64, coin: uint64) -> tuple[Any, uint64, uint64]:
+    """What tags a node's gains, a tag's bits, and the one of those that tells the ends apart."""
     top_end = uint64(2**18)  # a cut's weight lies in the bits below
     while not is_simple(data) and top_end <= weight:
         top_end += top_end
@@ -115,7 +119,7 @@ def _tag(data: Training, weight: uint64, coin: uint64) -> tuple[Any, uint64]:
     low_bits = splat(uint64(mask + mask + uint64(1)).view(float64))
     key = float64(_WHOLE).view(uint64) ^ (coin & mask)
     rising, falling = uint64(key).view(float64), uint64(key ^ top_end).view(float64)
-    return (low_bits, vector((rising, rising, falling, falling))), top_end
+    return (low_bits, vector((rising, rising, falling, falling))), mask, top_end
 
 
 @step
@@ -138,8 +142,8 @@ def best_split(
 
     If the best gain is tiny, the node gets a finer grid of its own and is searched again.
     """
-    (tag, top_end), W = _tag(data, weight, coin), float(np.int64(weight))
-    mask, classes, regridded = top_end + top_end - uint64(1), 0, False
+    (tag, mask, top_end), W = _tag(data, weight, coin), float(np.int64(weight))
+    classes, regridded = 0, False
     for k in range(outputs(data)):
         classes += totals[k] > 0
     while outputs(data) == 1 or classes > 1:

@@ -75,7 +75,7 @@ def presort(X: Array, targets: Array, mtry: int, threads: int = 1) -> Training:
 
 @step
 def is_simple(data: Training) -> bool:
-    """Whether there are few rows, one target and no ties, as in the paper's simulations.
+    """Whether there are few rows, one target, no ties and sorted lists, as in the paper.
 
     Only such a set has 16-bit entries. The compiler sees that, and leaves out what it cannot need.
     """
