@@ -45,9 +45,16 @@ def require_finite(name: str, values: Array, columns: Any = None) -> None:
     raise ValueError(f"{name} contains {kind} in {where}. Fill in or drop such values first.")
 
 
+def unmasked(values: Any) -> Any:
+    """``values``, unless a mask hides some of them."""
+    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+        raise ValueError("The data has masked values. Fill in or drop such values first.")
+    return values
+
+
 def as_matrix(X: Any, columns: Any = None) -> Array:
     """``X`` in the one form that the kernels are compiled for: finite doubles, row by row."""
-    X = np.require(X, np.float64, ["C", "A", "E"]).view()
+    X = np.require(unmasked(X), np.float64, ["C", "A", "E"]).view()
     if X.ndim != 2 or not 1 <= min(X.shape) <= max(X.shape) <= MAX_ROWS:
         raise ValueError(f"X must have 1 to {MAX_ROWS:,} rows and columns, not shape {X.shape}.")
     require_finite("X", X, columns)

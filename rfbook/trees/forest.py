@@ -111,7 +111,7 @@ class Forest(BaseEstimator):
             average_inner_nodes(batch)
         if self.max_leaf_nodes is None:
             return batch
-        return prune(batch, self.max_leaf_nodes, np.ptp(data.targets) or 1.0)
+        return prune(batch, self.max_leaf_nodes, _unit(data.targets))
 
     def _fit(self, X: Array, targets: Array) -> Array | None:
         """Grow the forest. Returns the out-of-bag averages, if they were asked for."""
@@ -138,14 +138,14 @@ class Forest(BaseEstimator):
 
         self._batches = in_threads(grow_batch, range(0, len(seeds), size), threads)
         self._seeds, self._rules, self._rows = seeds, rules, n
-        self._unit, self.max_features_ = np.ptp(targets) or 1.0, rules.mtry
+        self._unit, self.max_features_ = _unit(targets), rules.mtry
         return self._out_of_bag(X) if self.oob_score else None
 
     def _training_set(self, X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
         """Forget any earlier fit, and check the data for a new one."""
         for name in [name for name in vars(self) if name.endswith("_") or name == "_batches"]:
             delattr(self, name)
-        X, y = validate_data(self, _unmasked(X), _unmasked(y), **_AS_DOUBLES, **options)
+        X, y = validate_data(self, *map(checks.unmasked, (X, y)), **_AS_DOUBLES, **options)
         return checks.as_matrix(X, getattr(self, "feature_names_in_", None)), y
 
     def _checked(self, X: Any) -> Array:
@@ -159,7 +159,7 @@ class Forest(BaseEstimator):
                 "Feature names must be in the same order as they were in fit.\n"
                 f"The forest was fitted to {names}, and X has {given}."
             )
-        X = validate_data(self, _unmasked(X), reset=False, **_AS_DOUBLES)
+        X = validate_data(self, checks.unmasked(X), reset=False, **_AS_DOUBLES)
         return checks.as_matrix(X, names or None)
 
     def _counts(self, seeds: Array) -> Array:
@@ -223,10 +223,9 @@ class Forest(BaseEstimator):
 _AS_DOUBLES: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": False}
 
 
-def _unmasked(values: Any) -> Any:
-    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
-        raise ValueError("The data has masked values. Fill in or drop such values first.")
-    return values
+def _unit(targets: Array) -> float:
+    """A unit in which the targets' squares neither overflow nor vanish."""
+    return float(np.ptp(targets)) or 1.0
 
 
 def _as_seed(random_state: Any) -> int:

@@ -1,12 +1,11 @@
 """A test set that many forests are scored on."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from rfbook.trees import bitsets
-from rfbook.trees.checks import as_matrix
+from rfbook.trees.checks import as_matrix, unmasked
 from rfbook.trees.data import Batch
 from rfbook.trees.jit import Array
 from rfbook.trees.ranking import BLOCK, rank_points
@@ -28,27 +27,32 @@ class RankedPoints:
     """
 
     def __init__(self, X: Any) -> None:
-        self.X = as_matrix(np.array(X, np.float64))
+        self.X = as_matrix(np.array(unmasked(X), np.float64))
         self._parts = [slice(first, first + CHUNK) for first in range(0, len(self.X), CHUNK)]
         narrow = self.X.shape[1] <= MAX_COVARIATES
         self._rankings = [rank_points(self.X[part]) for part in self._parts if narrow]
 
-    def moments(self, batches: Iterable[Batch]) -> Array:
-        """At each point, the sum of the trees' predictions and of their squares: (points, 2)."""
-        totals = np.zeros((-(-len(self.X) // 4) * 4, 2))  # bitsets add to four points at a time
-        for batch in batches:
-            most = int((batch.roots[1:] - batch.roots[:-1]).max()) // 2 + 1
-            if self._rankings and most <= MAX_LEAVES:
-                for part, ranking in zip(self._parts, self._rankings, strict=True):
-                    bitsets.add_moments(batch, most, ranking, totals[part])
-            else:
-                self._walk(batch, totals[: len(self.X)])
-        return totals[: len(self.X)]
+    def zeros(self) -> Array:
+        """Totals for ``add``: a row for each point, and spare ones to make a multiple of four."""
+        return np.zeros((-(-len(self.X) // 4) * 4, 2))
 
-    def _walk(self, batch: Batch, totals: Array) -> None:
-        X = as_matrix(self.X)  # unpickling may have made it writeable, a new type for numba
-        for first in range(0, len(X), 2048):
-            sums, squares = totals[first : first + 2048].T
-            for prediction in leaf_values(batch, X[first : first + 2048])[:, :, 0]:
-                sums += prediction
-                squares += prediction**2
+    def add(self, batch: Batch, totals: Array) -> None:
+        """Add each tree's prediction at each point, and its square, to the totals."""
+        most = int((batch.roots[1:] - batch.roots[:-1]).max()) // 2 + 1
+        if self._rankings and most <= MAX_LEAVES:
+            for part, ranking in zip(self._parts, self._rankings, strict=True):
+                bitsets.add_moments(batch, most, ranking, totals[part])
+        else:
+            X = as_matrix(self.X)  # unpickling may have made it writeable, a new type for numba
+            add_by_walking(batch, X, totals[: len(X)], np.zeros(len(X)))
+
+
+def add_by_walking(batch: Batch, X: Array, totals: Array, origins: Array) -> None:
+    """Add each prediction's distance from its row's origin, and the square, to the totals."""
+    for first in range(0, len(X), 2048):
+        rows = slice(first, first + 2048)
+        (sums, squares), distances = totals[rows].T, leaf_values(batch, X[rows])[:, :, 0]
+        distances -= origins[rows]
+        for distance in distances:
+            sums += distance
+            squares += distance**2

@@ -1,7 +1,7 @@
 """The regression forest."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -9,30 +9,12 @@ from sklearn.metrics import r2_score
 
 from rfbook.trees import checks
 from rfbook.trees.forest import Forest
-from rfbook.trees.jit import Array, kernel, step
+from rfbook.trees.jit import Array
+from rfbook.trees.moments import mean_and_variance
 from rfbook.trees.points import RankedPoints
 from rfbook.trees.random import tree_seeds
 from rfbook.trees.training import presort
-
-
-class _Units(NamedTuple):
-    """An exact change of units, after which sums of targets keep their digits and stay finite."""
-
-    origin: float
-    size: float
-
-    @classmethod
-    def of(cls, y: Array) -> Self:
-        low, high = sorted((float(y.min()), float(y.max())), key=abs)
-        # Two doubles within a factor of two of each other have an exact difference.
-        origin = low if (low > 0) == (high > 0) and abs(low) >= abs(high) / 2 else 0.0
-        return cls(origin, 2.0**64 if abs(high) > 2.0**959 else 1.0)
-
-    def measure(self, y: Array) -> Array:
-        return (y - self.origin) / self.size
-
-    def restore(self, values: Array) -> Array:
-        return values * self.size + self.origin
+from rfbook.trees.units import Units as _Units  # forests pickled by 0.1.0 look for this name
 
 
 class ForestRegressor(RegressorMixin, Forest):
@@ -149,29 +131,15 @@ def moments_of_each(
         rules, seeds = forest._resolve(n, p), tree_seeds(seed, forest.n_estimators)
         if data is None or not data.presorted:  # unsorted lists would not suit a larger mtry
             data = presort(X, units.measure(y)[None], rules.mtry)
-        totals = points.moments(
+        batches = (
             forest._grow(data, rules, seeds[first : first + size], keep=False)
             for first in range(0, len(seeds), size)
         )
-        mean, variance = np.empty((2, len(totals)))
-        _from_sums(totals, len(seeds), units, mean, variance)
-        yield mean, variance
-
-
-_restore = step(_Units.restore)  # kernels cannot call methods
-
-
-@kernel
-def _from_sums(totals: Array, trees: int, units: _Units, mean: Array, variance: Array) -> None:
-    """Turn sums of predictions and of their squares into moments, in the caller's units."""
-    for i in range(len(totals)):
-        average = totals[i, 0] / trees
-        spread = (totals[i, 1] / trees - average * average) * (units.size * units.size)
-        mean[i], variance[i] = _restore(units, average), 0.0 if spread < 0 else spread
+        yield mean_and_variance(points, batches, units)
 
 
 def _as_target(y: Any, rows: int) -> Array:
-    y = np.asarray(y, np.float64)
+    y = np.asarray(checks.unmasked(y), np.float64)
     if y.shape != (rows,):
         raise ValueError(f"y must have one number for each of {rows} rows, not shape {y.shape}.")
     checks.require_finite("y", y)

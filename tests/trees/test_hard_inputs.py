@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from rfbook import ForestClassifier, ForestRegressor
+from rfbook.trees import RankedPoints
 
 BOTH = pytest.mark.parametrize("Forest", [ForestRegressor, ForestClassifier])
 LARGEST, SMALLEST = np.finfo(float).max, 5e-324
@@ -164,6 +165,11 @@ def test_masked_cells_are_refused():
     X, y = noisy()
     with pytest.raises(ValueError, match="masked"):
         ForestRegressor(2).fit(np.ma.masked_greater(X, 1), y)
+    with pytest.raises(ValueError, match="masked"):
+        RankedPoints(np.ma.masked_greater(X, 1))
+    for data in [(np.ma.masked_greater(X, 1), y), (X, np.ma.masked_greater(y, 1))]:
+        with pytest.raises(ValueError, match="masked"):
+            ForestRegressor(2).tree_moments(*data, RankedPoints(X), 0)
 
 
 @BOTH

@@ -74,6 +74,22 @@ def test_the_variance_survives_a_large_offset_in_y():
     assert moved == pytest.approx(plain)
 
 
+@pytest.mark.parametrize("step", [1e2, 1e4, 1e5, 1e9])
+@pytest.mark.parametrize(("n", "trees"), [(250, 1), (250, 40), (250, 600), (20_000, 20)])
+def test_the_variance_survives_a_large_step_in_y(step, n, trees):
+    X, points = normal(n, 2), normal(2100, 2)
+    model = ForestRegressor(trees, max_features=1.0, random_state=5)
+    y = step * (X[:, 0] > 0) + normal(n)
+    variance = model.tree_moments(X, y, RankedPoints(points), seed=5)[1]
+    expected = model.fit(X, y).predict_trees(points).var(axis=1)
+    assert variance == pytest.approx(expected, rel=1e-4)
+
+
+def test_trees_that_agree_have_no_variance():
+    X, points = np.sign(normal(90, 1)), RankedPoints(np.sign(normal(50, 1)))
+    assert not ForestRegressor(30).tree_moments(X, 0.1 + (X[:, 0] > 0), points, 0)[1].any()
+
+
 def test_points_with_other_covariates_are_refused():
     with pytest.raises(ValueError, match="3 covariates, and the points have 2"):
         ForestRegressor().tree_moments(normal(9, 3), normal(9), RankedPoints(normal(5, 2)), 0)
