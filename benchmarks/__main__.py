@@ -62,7 +62,8 @@ def main() -> None:
                     flush=True,
                 )
                 rows.append(dict(zip(("work", "case", "program", "value"), row, strict=True)))
-    print(speedups(pd.DataFrame(rows)).to_string(float_format="{:.3g}".format))
+    for _, lines in speedups(pd.DataFrame(rows)).groupby("work", sort=False):
+        print("", lines.to_string(float_format="{:.3g}".format), sep="\n")
     if args.save:
         record = {"machine": machine(), "versions": versions, "rows": rows}
         STORED.write_text(json.dumps(record, indent=1) + "\n")

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_features
 
 from benchmarks.programs import Job, time_job
-from benchmarks.stopwatch import best, in_new_python, peak_megabytes
+from benchmarks.stopwatch import best, in_new_python, in_turns, peak_megabytes
 from rfbook import ForestRegressor, Scenario, simulate
 from rfbook.simulation import Experiment
 
@@ -132,25 +132,26 @@ def estimators(programs: list[str]) -> Rows:
 def scaling(_: list[str]) -> Rows:
     """How many times longer ten times the work takes, and how much faster two cores are."""
 
-    def simulation(n: int = 250, **changes: int) -> float:
+    def simulation(n: int = 250, **changes: int) -> Callable[[], object]:
         options = {"replications": 64, "trees": 200, "test_size": 10_000, "n_jobs": 1, **changes}
-        return best(lambda: simulate(_scenario(n, 5), **options, progress=False).summary(), 2)
+        return lambda: simulate(_scenario(n, 5), **options, progress=False).summary()
 
-    usual = simulation()
     more = {"n": 2500, "test_size": 100_000, "trees": 2000, "replications": 640}
-    for name, value in more.items():
-        yield "ten times", f"simulate, {name}", "rfbook", simulation(**{name: value}) / usual
-    paper_sized = partial(simulation, trees=500, replications=128)
-    yield "two cores", "simulate", "rfbook", paper_sized() / paper_sized(n_jobs=2)
+    usual, *longer = in_turns(simulation(), *(simulation(**{k: v}) for k, v in more.items()))
+    for name, seconds in zip(more, longer, strict=True):
+        yield "ten times", f"simulate, {name}", "rfbook", seconds / usual
+    alone, shared = in_turns(*(simulation(trees=500, replications=128, n_jobs=k) for k in (1, 2)))
+    yield "two cores", "simulate", "rfbook", alone / shared
 
-    def estimator(n: int, n_jobs: int) -> np.ndarray:
+    fits, predictions = [], []
+    for n, n_jobs in ((10_000, 1), (100_000, 1), (100_000, 2)):
         (X, y), model = table(n), ForestRegressor(40, n_jobs=n_jobs, random_state=0)
-        return np.array([best(lambda: model.fit(X, y), 3), best(lambda: model.predict(X), 3)])
-
-    small, large, shared = estimator(10_000, 1), estimator(100_000, 1), estimator(100_000, 2)
-    for i, case in enumerate(("fit", "predict")):
-        yield "ten times", f"{case}, rows", "rfbook", large[i] / small[i]
-        yield "two cores", case, "rfbook", large[i] / shared[i]
+        fits.append(partial(model.fit, X, y))
+        predictions.append(partial(model.predict, X))
+    for case, works in (("fit", fits), ("predict", predictions)):
+        small, large, shared = in_turns(*works)
+        yield "ten times", f"{case}, rows", "rfbook", large / small
+        yield "two cores", case, "rfbook", large / shared
 
 
 def memory(_: list[str]) -> Rows:

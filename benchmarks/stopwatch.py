@@ -7,14 +7,24 @@ from collections.abc import Callable
 from time import perf_counter
 
 
-def best(work: Callable[[], object], budget: float = 0.5) -> float:
-    """The fewest seconds in up to five runs, starting none after ``budget`` seconds."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < budget:
-        start = perf_counter()
-        work()
-        times.append(perf_counter() - start)
+def _once(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def best(work: Callable[[], object]) -> float:
+    """The fewest seconds in up to five runs, starting none after half a second."""
+    times = [_once(work)]
+    while len(times) < 5 and sum(times) < 0.5:
+        times.append(_once(work))
     return min(times)
+
+
+def in_turns(*works: Callable[[], object]) -> list[float]:
+    """The fewest seconds of each in seven rounds. A busy spell of the machine then slows all."""
+    rounds = [[_once(work) for work in works] for _ in range(7)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def in_new_python(code: str, **environment: str) -> float:
