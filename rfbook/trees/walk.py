@@ -20,7 +20,7 @@ def _walk(roots: Array, all_nodes: Array, X: Array, rows: Array, at: Array, leav
         root = roots[tree]
         nodes, ends = all_nodes[root:], leaves[tree]
         size = roots[tree + 1] - root
-        if size < 4 * len(X):  # most of the tree will be needed, and memory is quickest in order
+        if size < 32 * len(X):  # fetching the whole tree in order then beats picking out its nodes
             for fourth in range(0, size, 4):
                 prefetch(nodes, fourth)
         for first in range(0, len(X), _GROUP):
