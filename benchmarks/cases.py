@@ -73,10 +73,8 @@ print(_ours(_experiment(_scenario({n}, {p}))))
 def simulations(programs: list[str]) -> Rows:
     """The shapes of the paper. rfbook is timed again as if the processor stopped at AVX2."""
     for n, p in product((100, 250, 500), (2, 5, 15, 60)):
-        case, seconds = (
-            f"n = {n}, p = {p}",
-            _one_replication(programs, _experiment(_scenario(n, p))),
-        )
+        case = f"n = {n}, p = {p}"
+        seconds = _one_replication(programs, _experiment(_scenario(n, p)))
         yield from (("simulate", case, *each) for each in seconds.items())
         if get_host_cpu_features().get("avx2"):
             target = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
