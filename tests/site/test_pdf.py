@@ -31,6 +31,10 @@ def test_the_contents_give_the_page_of_every_chapter(book):
         )
 
 
+def test_words_are_spelt_without_ligatures(book):
+    assert not re.findall("[\ufb00-\ufb06]", "".join(page.extract_text() for page in book.pages))
+
+
 def test_formulas_are_typeset(book):
     assert [n for n, page in enumerate(book.pages, 1) if "\\(" in page.extract_text()] == []
 
