@@ -55,19 +55,20 @@ def presort(X: Array, targets: Array, mtry: int, threads: int = 1) -> Training:
     rank_bits = int(top_ranks.max()).bit_length() if ranked else 0
     kind = np.uint16 if simple else np.uint32 if row_bits + rank_bits <= 32 else uint64
     order = order.astype(kind, copy=False)
-    entries = order[: p * n].reshape(p, n)
+    entries, row_mask = order[: p * n].reshape(p, n), uint64(2**row_bits - 1)
 
     def rank(part: slice) -> None:
-        rows, steps = entries[part].copy(), np.unpackbits(rises[part], axis=1, count=n - 1)
+        steps = np.unpackbits(rises[part], axis=1, count=n - 1)
         entries[part, 1:] |= np.cumsum(steps, axis=1, dtype=kind) << row_bits
         if presorted:
             entries[part].sort()  # equal values in the order of their rows: kind to the cache
         else:
+            rows = entries[part] & row_mask
             np.put_along_axis(entries[part], rows, entries[part].copy(), axis=1)
 
     if ranked:
         in_threads(rank, parts, threads)
-    levels, row_mask = np.zeros((outputs, n), PAIR), uint64(2**row_bits - 1)
+    levels = np.zeros((outputs, n), PAIR)
     levels["weight"] = 1
     put_on_grid(targets, entries[0], row_mask, float(n), levels, np.empty(outputs))
     return Training(X, targets, levels, order, row_mask, uint64(rank_bits), has_ties, presorted)
