@@ -55,6 +55,7 @@ def as_markdown(rows: pd.DataFrame) -> str:
         lines.append(f"| **{_HEADINGS.get(str(work), str(work))}** | | | | |")
         for (_, case), ours, *ratios, peer in cases.itertuples():
             times = ["" if np.isnan(ratio) else f"{ratio:.{1 + (ratio < 1)}f}×" for ratio in ratios]
-            cells = [case, _amount(str(work), ours), *times, peer.removeprefix("scikit-learn-")]
+            amount = _amount(str(work), ours).replace(" ", "\N{NO-BREAK SPACE}")
+            cells = [case, amount, *times, peer.removeprefix("scikit-learn-")]
             lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
